@@ -1,6 +1,6 @@
-"""The ATIS questions as they are spoken, and a Kaldi folder of synthetic speech of the test set.
+"""The ATIS questions as they are spoken, and a Kaldi folder of them in synthetic speech.
 
-python -m tools.atis OUT_FOLDER
+python -m tools.atis OUT_FOLDER [--part dev]
 
 The corpus writes digits, split clitics and airline codes in its own way (`842`, `i 'd`, `ap80`),
 so it is read by its own conventions and not by the general normaliser.
@@ -57,18 +57,20 @@ def spoken_words(sentence: str) -> list[str]:
 
 def spoken_sentences(part: str) -> list[list[str]]:
     """The `train`, `dev` or `test` questions as dictionary words."""
-    lines = (TEXTS / f"atis-{part}.txt").read_text(encoding="utf-8").splitlines()
-    return [[word.rstrip(".") for word in spoken_words(line)] for line in lines]
+    return [[word.rstrip(".") for word in spoken_words(line)] for line in _lines(part)]
 
 
-def synthesize_test_set(folder: Path) -> None:
+def _lines(part: str) -> list[str]:
+    return (TEXTS / f"atis-{part}.txt").read_text(encoding="utf-8").splitlines()
+
+
+def synthesize(part: str, folder: Path) -> None:
     """Speak the questions with the voices in turn; audio that is already there is kept."""
     from tools.synthesize import Synthesizer
 
     voices = {name: Synthesizer(name) for name in VOICES}
     tables: dict[str, list[str]] = {"wav.scp": [], "text": [], "utt2spk": []}
-    lines = (TEXTS / "atis-test.txt").read_text(encoding="utf-8").splitlines()
-    for number, line in enumerate(lines):
+    for number, line in enumerate(_lines(part)):
         key, voice = f"atis-{number:03d}", VOICES[number % len(VOICES)]
         words = spoken_words(line)
         audio = f"audio/{key}.flac"
@@ -86,4 +88,6 @@ def synthesize_test_set(folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    synthesize_test_set(parser.parse_args().out)
+    parser.add_argument("--part", choices=("dev", "test"), default="test")
+    arguments = parser.parse_args()
+    synthesize(arguments.part, arguments.out)
