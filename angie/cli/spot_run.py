@@ -1,6 +1,5 @@
 """The course of an `angie spot` run: what it says, searches and writes."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,8 +11,8 @@ import numpy as np
 
 from angie.cli.audio import documents, recordings_of, successes
 from angie.cli.common import Output, log, output
+from angie.cli.live import fed_from_stdin
 from angie.errors import InputError
-from angie.formats.audio_pipe import pipe_chunks
 from angie.formats.hit_report import HitReport
 from angie.formats.hits import COLUMNS, Hit, Table, audacity_labels, hit_ctm_line, tsv_line
 from angie.formats.recordings import Recording
@@ -52,7 +51,7 @@ class SpotRun:
             self._announce(spotter, results)
             write = self._line_writer(spotter, ["-"], results)
             try:
-                for hit in _live_hits(spotter, rate):
+                for hit in fed_from_stdin(spotter.live, rate):
                     write(hit)
                     results.stream.flush()
             except InputError as error:
@@ -167,18 +166,6 @@ class SpotRun:
 
 def _searcher(settings: dict[str, Any]) -> Callable[[Recording], Spotted]:
     return Spotter(**settings).search
-
-
-def _live_hits(spotter: Spotter, rate: int | None) -> Iterator[Hit]:
-    stream = None
-    try:
-        for samples, found_rate in pipe_chunks(sys.stdin.buffer, rate):
-            stream = stream or spotter.live(found_rate)
-            yield from stream.feed(samples)
-    except KeyboardInterrupt:
-        pass  # the usual way to end a live run, whose hits are to be kept
-    if stream:
-        yield from stream.finish()
 
 
 def _by_recording(

@@ -1,4 +1,4 @@
-"""One search through a whole recording, a part of its phone graph at a time."""
+"""A recording's phone graph, a part at a time, and one search through all the parts."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,32 +9,54 @@ from angie.acoustics.front_end import FrontEnd
 from angie.acoustics.graph import PhoneGraph
 from angie.acoustics.landmarks import Landmarks
 from angie.errors import InputError
-from angie.formats.audio import Audio, stream_audio
+from angie.formats.audio import Audio, Converter, stream_audio
+from angie.formats.recordings import Recording
+from angie.jobs.spotting.index import IndexedRecording, stored_passages
 from angie.search.decoder import Decoder, Search
 from angie.search.lattice import Lattice
 from angie.search.steps import graph_steps
 
+Speech = Audio | Recording | PhoneGraph
+
 
 def graph_parts(
     front_end: FrontEnd,
-    audio: Audio | PhoneGraph,
-    channel: int | None,
-    start: float,
-    end: float | None,
+    speech: Speech,
+    channel: int | None = None,
+    start: float = 0.0,
+    end: float | None = None,
     landmarks: Landmarks | None = None,
 ) -> Iterator[PhoneGraph]:
     """The graph from `start` to `end` seconds, timed from the start of the recording.
 
-    With `landmarks`, which then hear the audio too, it is the fine graph.
+    A `Recording` brings its own span. With `landmarks`, which then hear the audio too, it is the
+    fine graph, which no index holds.
     """
-    if isinstance(audio, PhoneGraph):
-        yield audio
-        return
-    blocks = stream_audio(audio, channel, start=start, end=end)
-    for part in front_end.graphs(
-        landmarks.listen(blocks) if landmarks else blocks, fine=bool(landmarks)
-    ):
-        yield replace(part, times=part.times + start)
+    if isinstance(speech, PhoneGraph):
+        yield speech
+    elif isinstance(speech, IndexedRecording) and not landmarks:
+        for window, _ in stored_passages(speech.entry, front_end)[1]:
+            yield window.own_graph
+    else:
+        if isinstance(speech, Recording):
+            speech, start, end = speech.path, speech.start, speech.end
+        blocks = stream_audio(speech, channel, start=start, end=end)
+        blocks = landmarks.listen(blocks) if landmarks else blocks
+        for part in front_end.graphs(blocks, fine=bool(landmarks)):
+            yield replace(part, times=part.times + start)
+
+
+class LiveGraphs:
+    """The parts of one stream's graph, from chunks of any size."""
+
+    def __init__(self, front_end: FrontEnd, rate: int, channel: int | None = None) -> None:
+        self._converter, self._listener = Converter(rate, channel), front_end.live()
+
+    def feed(self, chunk: np.ndarray) -> list[PhoneGraph]:
+        return self._listener.feed(self._converter.convert(chunk))
+
+    def finish(self) -> list[PhoneGraph]:
+        return self._listener.feed(self._converter.finish()) + self._listener.finish()
 
 
 def search_parts(decoder: Decoder, parts: Iterable[PhoneGraph]) -> tuple[Lattice, np.ndarray]:

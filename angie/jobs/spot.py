@@ -16,6 +16,7 @@ from angie.formats.hits import Hit
 from angie.formats.keywords import Keyword, distinct, keyword_of, read_keywords
 from angie.formats.recordings import Recording
 from angie.jobs.batch import Failure, run_batch
+from angie.jobs.graph_search import Speech
 from angie.jobs.spotting.backdrop import Passage
 from angie.jobs.spotting.confidence import LEAST_RESCORED, Calibration, probability
 from angie.jobs.spotting.durations import DurationScorer
@@ -24,7 +25,7 @@ from angie.jobs.spotting.fillers import Filler
 from angie.jobs.spotting.index import find_sources
 from angie.jobs.spotting.live import LiveSpotter
 from angie.jobs.spotting.readings import Readings
-from angie.jobs.spotting.scanner import Scanner, Speech
+from angie.jobs.spotting.scanner import Scanner
 from angie.jobs.spotting.selection import Spotted, best_of_each_keyword, share_with_possessives
 from angie.jobs.spotting.windows import without_doubles
 from angie.jobs.timed_words import PhoneMapLike

@@ -11,6 +11,7 @@ from angie.formats.hits import Hit
 from angie.formats.phonemes import without_stress
 from angie.jobs.vocabulary import Vocabulary
 from angie.sublexical.language import Language
+from tools.sphinx import FRAME_RATE, hear
 from tools.spotting.material import Corpus, json_lines
 
 SPHINX_THRESHOLD = "1e-30"  # low enough for more than 10 false alarms per keyword per hour
@@ -32,13 +33,9 @@ def pocketsphinx_hits(corpus: Corpus) -> tuple[list[Hit], float]:
     decoder.activate_search("keywords")
     hits, began = [], time.process_time()
     for name, path in corpus.paths.items():
-        decoder.start_utt()
-        decoder.process_raw(
-            (read_audio(path).clip(-1, 1) * 32767).astype("<i2").tobytes(), full_utt=True
-        )
-        decoder.end_utt()
+        hear(decoder, read_audio(path))
         for found in decoder.seg() or []:
-            span = found.start_frame / 100, found.end_frame / 100
+            span = found.start_frame / FRAME_RATE, found.end_frame / FRAME_RATE
             hits.append(Hit(name, found.word.strip(), *span, found.prob))
     return hits, time.process_time() - began
 

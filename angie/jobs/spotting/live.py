@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from angie.formats.audio import Converter
 from angie.formats.hits import Hit
+from angie.jobs.graph_search import LiveGraphs
 from angie.jobs.spotting.backdrop import Passage
 from angie.jobs.spotting.scanner import Scanner
 from angie.jobs.spotting.windows import Cutter, Layout, Window, same_place
@@ -19,19 +19,16 @@ class LiveSpotter:
 
     def __init__(self, scanner: Scanner, search: Callable[[Passage], list[Hit]], rate: int) -> None:
         self._scanner, self._search = scanner, search
-        self._converter = Converter(rate, scanner.channel)
-        self._listener = scanner.front_end.live()
+        self._graphs = LiveGraphs(scanner.front_end, rate, scanner.channel)
         self._cutter = Cutter(LIVE)
         self._told: list[Hit] = []
 
     def feed(self, chunk: np.ndarray) -> list[Hit]:
         """Takes integer or float samples, shaped [time] or [time, channel]."""
-        parts = self._listener.feed(self._converter.convert(chunk))
-        return self._new_hits(self._cutter.feed(parts))
+        return self._new_hits(self._cutter.feed(self._graphs.feed(chunk)))
 
     def finish(self) -> list[Hit]:
-        parts = self._listener.feed(self._converter.finish()) + self._listener.finish()
-        return self._new_hits([*self._cutter.feed(parts), *self._cutter.finish()])
+        return self._new_hits([*self._cutter.feed(self._graphs.finish()), *self._cutter.finish()])
 
     def _new_hits(self, windows: Iterable[Window]) -> list[Hit]:
         new = []

@@ -8,9 +8,8 @@ from angie.acoustics.graph import PhoneGraph
 from angie.acoustics.loading import Acoustics, load_front_end
 from angie.errors import ModelError
 from angie.files import PathLike
-from angie.formats.audio import Audio
 from angie.formats.recordings import Recording
-from angie.jobs.graph_search import graph_parts
+from angie.jobs.graph_search import Speech, graph_parts
 from angie.jobs.spotting.backdrop import Passage, filler_pass
 from angie.jobs.spotting.fillers import Filler, load_filler
 from angie.jobs.spotting.index import (
@@ -25,8 +24,6 @@ from angie.jobs.spotting.windows import Window, windows
 from angie.jobs.timed_words import PathReader, PhoneMapLike
 from angie.model import Model, ModelLike, read_arrays
 from angie.sublexical.language import Language
-
-Speech = Audio | Recording | PhoneGraph
 
 PART = 256  # segments of a ready-made graph that are passed on at a time
 
@@ -69,9 +66,7 @@ class Scanner:
     def _graphs(self, speech: Speech) -> Iterable[PhoneGraph]:
         if isinstance(speech, PhoneGraph):
             return (speech.section(at, at + PART) for at in range(0, len(speech), PART))
-        whole = speech.path if isinstance(speech, Recording) else speech
-        span = (speech.start, speech.end) if isinstance(speech, Recording) else (0.0, None)
-        return graph_parts(self.front_end, whole, self.channel, *span)
+        return graph_parts(self.front_end, speech, self.channel)
 
 
 class Indexer:

@@ -36,6 +36,11 @@ class Window:
     start: float
     end: float
 
+    @property
+    def own_graph(self) -> PhoneGraph:
+        """Without what it shares with its neighbours."""
+        return self.graph.section(*np.searchsorted(self.graph.times, [self.start, self.end]))
+
     def answers_for(self, ends: np.ndarray) -> np.ndarray:
         return (self.start - SEAM_SECONDS <= ends) & (ends <= self.end + SEAM_SECONDS)
 

@@ -2,7 +2,7 @@
 
     ct2-transformers-converter --model openai/whisper-tiny.en --output_dir MODEL \\
         --copy_files tokenizer.json --quantization int8
-    python -m tools.spotting.run_whisper MODEL ../shared/data/speech/libri-dev OUT.jsonl --every 8
+    python -m tools.run_whisper MODEL ../shared/data/speech/libri-dev OUT.jsonl --every 8
 """
 
 import argparse
