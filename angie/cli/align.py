@@ -53,7 +53,7 @@ def align(
     """
     from angie.cli.align_output import write_alignments
     from angie.jobs.align import Aligner
-    from angie.jobs.batch import run_batch
+    from angie.jobs.batches.batch import run_batch
     from angie.jobs.spotting.index import find_sources
 
     recordings = with_transcripts(recordings_of(audio, find_sources), text, transcripts)

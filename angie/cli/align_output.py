@@ -12,9 +12,9 @@ from angie.formats.parse_text import aligned
 from angie.formats.recordings import Recording
 from angie.formats.spectrogram import check_length, spectrogram_svg
 from angie.formats.textgrid import SUFFIX, textgrid
-from angie.jobs.alignment import Alignment
-from angie.jobs.batch import Failure
-from angie.jobs.timed_words import PHONE_LAYER
+from angie.jobs.aligning.alignment import Alignment
+from angie.jobs.batches.batch import Failure
+from angie.jobs.speech.timed_words import PHONE_LAYER
 
 Batch = Iterable[tuple[Recording, Alignment | Failure]]
 

@@ -12,7 +12,7 @@ from angie.cli.common import Output, log, output
 from angie.errors import UsageError
 from angie.files import write_text
 from angie.formats.recordings import Found, Recording, find_recordings
-from angie.jobs.batch import Failure
+from angie.jobs.batches.batch import Failure
 
 Result = TypeVar("Result")
 

@@ -146,7 +146,7 @@ def generate(
     """Draw random words from the model or, with --word or --file, list how words are said."""
     from angie.formats.pronunciations import dictionary_lines
     from angie.jobs.development.generate import random_words, surface_pronunciations
-    from angie.jobs.vocabulary import Vocabulary
+    from angie.jobs.words.vocabulary import Vocabulary
 
     trial = _trial(grammar, model, untrained)
     if not word and file is None:

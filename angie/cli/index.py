@@ -18,7 +18,7 @@ from angie.cli.audio import (
 from angie.cli.common import JobsOption, ModelOption, log, output
 from angie.cli.spot import FillerOption, SchedulerOption, scanner_settings
 from angie.formats.recordings import Recording
-from angie.jobs.batch import run_batch
+from angie.jobs.batches.batch import run_batch
 
 
 def index(
@@ -36,7 +36,7 @@ def index(
     jobs: JobsOption = None,
 ) -> None:
     """Listen to recordings once, so that `angie spot` can search them quickly for any word."""
-    from angie.jobs.spotting.cluster import run_on_cluster
+    from angie.jobs.batches.cluster import run_on_cluster
     from angie.jobs.spotting.index import Index, find_sources
 
     recordings = recordings_of(audio, find_sources)

@@ -10,7 +10,7 @@ from angie.errors import InputError, UsageError
 from angie.files import read_lines
 
 if TYPE_CHECKING:
-    from angie.jobs.vocabulary import Vocabulary
+    from angie.jobs.words.vocabulary import Vocabulary
 
 Input = Literal["words", "phonemes", "phones", "alignments"]
 INPUT_HELP = (
@@ -34,7 +34,7 @@ def perplexity(
     """Perplexity for each phone and word edge, summed over parses."""
     from angie.evaluation.perplexity import Perplexity, StringScorer, aligned_string, pooled
     from angie.formats.alignments import read_aligned_words
-    from angie.jobs.vocabulary import Vocabulary
+    from angie.jobs.words.vocabulary import Vocabulary
     from angie.sublexical.histories import column_network
     from angie.sublexical.language import Language
 

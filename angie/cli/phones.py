@@ -48,7 +48,7 @@ def phones(
 ) -> None:
     """Recognise the phones of speech, and the words and pseudo-words that they parse as."""
     from angie.formats.textgrid import SUFFIX
-    from angie.jobs.batch import run_batch
+    from angie.jobs.batches.batch import run_batch
     from angie.jobs.phones import PhoneRecognizer
     from angie.jobs.spotting.index import find_sources
 
@@ -85,7 +85,7 @@ def _textgrid(result: "PhoneResult") -> str:
 
 def _lines(format: str, key: str, result: "PhoneResult") -> Iterator[str]:
     from angie.formats.parse_text import aligned
-    from angie.jobs.timed_words import PHONE_LAYER
+    from angie.jobs.speech.timed_words import PHONE_LAYER
 
     if format == "ctm":
         yield from (ctm_line(key, phone.start, phone.end, phone.label) for phone in result.phones)

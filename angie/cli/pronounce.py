@@ -112,7 +112,7 @@ def _successes(
     as_json: bool,
 ) -> Iterator[Result]:
     """Each input's result, in order. Failures are reported on the way."""
-    from angie.jobs.threads import map_in_order
+    from angie.jobs.batches.threads import map_in_order
 
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     chunks = [inputs[first : first + _CHUNK] for first in range(0, len(inputs), _CHUNK)]

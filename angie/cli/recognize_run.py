@@ -12,7 +12,7 @@ from angie.formats.audio_pipe import pipe_chunks
 from angie.formats.ctm import ctm_line
 from angie.formats.recordings import Recording
 from angie.formats.transcripts import line_id, trn_line
-from angie.jobs.batch import run_batch
+from angie.jobs.batches.batch import run_batch
 from angie.jobs.recognition.results import Recognition
 from angie.jobs.recognize import Recognizer
 from angie.jobs.spotting.index import find_sources

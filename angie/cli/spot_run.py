@@ -16,10 +16,10 @@ from angie.errors import InputError
 from angie.formats.hit_report import HitReport
 from angie.formats.hits import COLUMNS, Hit, Table, audacity_labels, hit_ctm_line, tsv_line
 from angie.formats.recordings import Recording
-from angie.jobs.batch import run_batch
+from angie.jobs.batches.batch import run_batch
+from angie.jobs.batches.cluster import run_on_cluster
 from angie.jobs.spot import Spotter
 from angie.jobs.spotting.clips import SHEET, ClipFolder, cut_clips
-from angie.jobs.spotting.cluster import run_on_cluster
 from angie.jobs.spotting.index import IndexedRecording, find_sources
 from angie.jobs.spotting.selection import Spotted, best_of_each_keyword
 from angie.jobs.spotting.windows import in_time_order

@@ -38,8 +38,8 @@ def lm(
     model: ModelOption = None,
 ) -> None:
     """Train a word n-gram, for `recognize --lm`."""
-    from angie.jobs.recognition.pronounced_model import PronouncedModel
-    from angie.jobs.vocabulary import Vocabulary
+    from angie.jobs.words.pronounced_model import PronouncedModel
+    from angie.jobs.words.vocabulary import Vocabulary
     from angie.model import Model
     from angie.sublexical.language import Language
     from angie.training.running_text import RunningText, read_word_counts

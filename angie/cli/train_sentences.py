@@ -21,7 +21,7 @@ def sentences(
     """Learn a sentence grammar's probabilities from examples."""
     from angie.files import write_text
     from angie.formats.jsgf.reader import load_jsgf
-    from angie.jobs.vocabulary import Vocabulary
+    from angie.jobs.words.vocabulary import Vocabulary
     from angie.sentence.parser import SentenceParser
     from angie.sublexical.language import Language
     from angie.training.running_text import RunningText

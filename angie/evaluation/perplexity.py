@@ -12,8 +12,8 @@ import numpy as np
 
 from angie.automaton import NONE, Automaton
 from angie.errors import InputError
-from angie.jobs.strings import StringParser, Tokens
-from angie.jobs.timed_words import PHONE_LAYER
+from angie.jobs.parsing.strings import StringParser, Tokens
+from angie.jobs.speech.timed_words import PHONE_LAYER
 from angie.results import Node
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning

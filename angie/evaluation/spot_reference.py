@@ -16,7 +16,7 @@ from angie.files import PathLike, read_lines
 from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.hits import json_record, read_hits
 from angie.formats.recordings import Recording, find_recordings
-from angie.jobs.batch import Failure, run_batch
+from angie.jobs.batches.batch import Failure, run_batch
 from angie.model import ModelLike
 
 log = logging.getLogger("angie")

@@ -13,13 +13,13 @@ from angie.acoustics.loading import Acoustics, load_front_end
 from angie.errors import InputError
 from angie.formats.audio import Audio
 from angie.formats.recordings import Recording
-from angie.jobs import misfits
-from angie.jobs.alignment import AlignedWord, Alignment
-from angie.jobs.analysis import Analysis
-from angie.jobs.graph_search import graph_parts, search_parts
-from angie.jobs.timed_words import TIME_DIGITS, HeardWord, PathReader, PhoneMapLike, Span
-from angie.jobs.typed_phonemes import UserWords
-from angie.jobs.vocabulary import Term, Vocabulary
+from angie.jobs.aligning import misfits
+from angie.jobs.aligning.alignment import AlignedWord, Alignment
+from angie.jobs.speech.graph_search import graph_parts, search_parts
+from angie.jobs.speech.timed_words import TIME_DIGITS, HeardWord, PathReader, PhoneMapLike, Span
+from angie.jobs.words.analysis import Analysis
+from angie.jobs.words.typed_phonemes import UserWords
+from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.model import ModelLike
 from angie.results import Node
 from angie.search.decoder import Decoder

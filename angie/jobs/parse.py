@@ -6,10 +6,10 @@ from itertools import islice
 
 from angie.errors import InputError, UsageError
 from angie.grammar.loading import GrammarLike
-from angie.jobs.analysis import Analysis
 from angie.jobs.phone_strings import PhoneStrings
-from angie.jobs.typed_phonemes import UserWords
-from angie.jobs.vocabulary import Term, Vocabulary
+from angie.jobs.words.analysis import Analysis
+from angie.jobs.words.typed_phonemes import UserWords
+from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.model import ModelLike
 from angie.results import Parse
 from angie.sublexical.language import Language

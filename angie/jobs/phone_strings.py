@@ -11,9 +11,9 @@ import numpy as np
 
 from angie.automaton import EDGE, NONE, Automaton
 from angie.errors import InputError
-from angie.jobs.strings import Alphabet, Reading, StringParser, Tokens
-from angie.jobs.typed_phonemes import TypedPhonemes
-from angie.jobs.word_structure import WordStructure
+from angie.jobs.parsing.strings import Alphabet, Reading, StringParser, Tokens
+from angie.jobs.words.typed_phonemes import TypedPhonemes
+from angie.jobs.words.word_structure import WordStructure
 from angie.results import Node, Parse, WordParse
 from angie.sublexical.language import Language
 from angie.sublexical.prefix_tree import Entries, prefix_tree, with_pseudo_words
@@ -124,14 +124,14 @@ class PhoneStrings:
 
     @cached_property
     def _has_word_model(self) -> bool:
-        from angie.jobs.recognition.pronounced_model import FILE
+        from angie.jobs.words.pronounced_model import FILE
 
         return self.language.model.has(FILE) and self.language.has_own_grammar
 
     @cached_property
     def _known_words(self) -> tuple[list[str], Automaton]:
         """As likely as the word model says or, with none, all alike."""
-        from angie.jobs.recognition.pronounced_model import PronouncedModel
+        from angie.jobs.words.pronounced_model import PronouncedModel
 
         if self._has_word_model:
             stored = PronouncedModel.load(self.language.model, self.language.phonemes)

@@ -10,10 +10,10 @@ from angie.acoustics.graph import PhoneGraph
 from angie.acoustics.loading import Acoustics, load_front_end
 from angie.errors import ModelError, UsageError
 from angie.formats.audio import Audio
-from angie.jobs.graph_search import graph_parts, search_parts
-from angie.jobs.timed_words import TIME_DIGITS, HeardWord, PathReader, PhoneMapLike, Span
-from angie.jobs.word_names import WordNames
-from angie.jobs.word_rescoring import rescored_moves
+from angie.jobs.speech.graph_search import graph_parts, search_parts
+from angie.jobs.speech.timed_words import TIME_DIGITS, HeardWord, PathReader, PhoneMapLike, Span
+from angie.jobs.speech.word_rescoring import rescored_moves
+from angie.jobs.words.word_names import WordNames
 from angie.model import ModelLike
 from angie.results import Node
 from angie.search.decoder import Decoder

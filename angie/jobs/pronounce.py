@@ -7,11 +7,11 @@ from typing import Literal, TypeVar
 
 from angie.errors import InputError, UsageError
 from angie.formats.phonemes import without_stress
-from angie.jobs.guesser import MAX_NBEST
-from angie.jobs.sayings import Sayer, Saying
-from angie.jobs.speller import Speller
-from angie.jobs.typed_phonemes import Phonemes, UserWords
-from angie.jobs.word_structure import WordStructure
+from angie.jobs.guessing.guesser import MAX_NBEST
+from angie.jobs.guessing.speller import Speller
+from angie.jobs.words.sayings import Sayer, Saying
+from angie.jobs.words.typed_phonemes import Phonemes, UserWords
+from angie.jobs.words.word_structure import WordStructure
 from angie.model import ModelLike
 from angie.sublexical.language import Language
 

@@ -18,13 +18,13 @@ from angie.formats.jsgf.rules import SentenceGrammar
 from angie.formats.recordings import Recording
 from angie.jobs.recognition.endpoints import ENDING_PAUSE, LONGEST_UTTERANCE, Endpointer
 from angie.jobs.recognition.live import LiveRecognizer
-from angie.jobs.recognition.pronounced_model import PronouncedModel
 from angie.jobs.recognition.results import Recognition, joined
 from angie.jobs.recognition.settings import Settings
 from angie.jobs.recognition.task import Task, Wanted, terms_of
+from angie.jobs.speech.timed_words import PathReader, PhoneMapLike
 from angie.jobs.spotting.index import IndexedRecording, stored_passages
-from angie.jobs.timed_words import PathReader, PhoneMapLike
-from angie.jobs.vocabulary import Term, Vocabulary
+from angie.jobs.words.pronounced_model import PronouncedModel
+from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.model import ModelLike
 from angie.sentence.child_counts import ChildCounts
 from angie.sentence.parser import SentenceParser

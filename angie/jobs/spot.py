@@ -15,8 +15,9 @@ from angie.formats.audio import SAMPLE_RATE
 from angie.formats.hits import Hit
 from angie.formats.keywords import Keyword, distinct, keyword_of, read_keywords
 from angie.formats.recordings import Recording
-from angie.jobs.batch import Failure, run_batch
-from angie.jobs.graph_search import Speech
+from angie.jobs.batches.batch import Failure, run_batch
+from angie.jobs.speech.graph_search import Speech
+from angie.jobs.speech.timed_words import PhoneMapLike
 from angie.jobs.spotting.backdrop import Passage
 from angie.jobs.spotting.confidence import LEAST_RESCORED, Calibration, probability
 from angie.jobs.spotting.durations import DurationScorer
@@ -28,9 +29,8 @@ from angie.jobs.spotting.readings import Readings
 from angie.jobs.spotting.scanner import Scanner
 from angie.jobs.spotting.selection import Spotted, best_of_each_keyword, share_with_possessives
 from angie.jobs.spotting.windows import without_doubles
-from angie.jobs.timed_words import PhoneMapLike
-from angie.jobs.typed_phonemes import UserWords
-from angie.jobs.vocabulary import MANY_GUESSES, Vocabulary
+from angie.jobs.words.typed_phonemes import UserWords
+from angie.jobs.words.vocabulary import MANY_GUESSES, Vocabulary
 from angie.model import ModelLike
 
 DEFAULT_THRESHOLD = 0.5

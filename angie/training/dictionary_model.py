@@ -7,7 +7,7 @@ from angie.errors import InputError, Place
 from angie.files import PathLike, read_text, write_text
 from angie.formats.dictionary import Entry, phoneme_inventory
 from angie.grammar.loading import MAIN_FILE, GrammarLike, load_grammar, save_grammar
-from angie.jobs.analysis import Analyser, Analysis
+from angie.jobs.words.analysis import Analyser, Analysis
 from angie.model import Model
 from angie.sublexical import counts
 from angie.sublexical.language import Language

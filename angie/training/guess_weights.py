@@ -8,8 +8,16 @@ from collections.abc import Sequence, Set
 import numpy as np
 from scipy.optimize import minimize
 
-from angie.jobs.first_guesses import Candidates
-from angie.jobs.guesser import Features, Guesser, Weights, doubts, is_close, log_softmax, weighted
+from angie.jobs.guessing.first_guesses import Candidates
+from angie.jobs.guessing.guesser import (
+    Features,
+    Guesser,
+    Weights,
+    doubts,
+    is_close,
+    log_softmax,
+    weighted,
+)
 from angie.sublexical.letters.known_morphs import EVIDENCE
 from angie.sublexical.letters.rows import Rows
 

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from angie.jobs.guesser import FORMAT_VERSION, ColumnScorer, Guesser
+from angie.jobs.guessing.guesser import FORMAT_VERSION, ColumnScorer, Guesser
 from angie.ngram import estimate
 from angie.sublexical.letters.graphones import Graphone, Graphones
 from angie.sublexical.letters.known_morphs import KnownMorphs

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from angie.jobs.analysis import Analyser, Analysis, Outline
+from angie.jobs.words.analysis import Analyser, Analysis, Outline
 from angie.sublexical.columns import ColumnCounts, Columns, weigh_columns
 from angie.sublexical.language import Language
 

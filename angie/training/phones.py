@@ -13,9 +13,9 @@ from angie.automaton import EDGE, NONE
 from angie.errors import InputError, Place
 from angie.files import PathLike, read_lines
 from angie.grammar.realisations import Terminals
-from angie.jobs.analysis import Analysis
-from angie.jobs.strings import Alphabet, StringParser, Tokens
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.parsing.strings import Alphabet, StringParser, Tokens
+from angie.jobs.words.analysis import Analysis
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.model import Model, ModelLike
 from angie.sublexical import counts
 from angie.sublexical.columns import ColumnCounts

@@ -9,7 +9,7 @@ from angie.errors import InputError
 from angie.files import read_lines
 from angie.formats.arpa import UNKNOWN
 from angie.formats.transcripts import read_transcripts
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.sentence.phrase import fold
 from angie.sentence.word_model import JOINER
 

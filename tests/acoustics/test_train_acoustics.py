@@ -9,7 +9,7 @@ from angie.acoustics.loading import load_front_end
 from angie.cli.main import main
 from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.recordings import find_recordings
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.sublexical.language import Language
 from angie.training.acoustics.corpus import Corpus
 from angie.training.acoustics.labelling import STATES, Labeller

@@ -8,7 +8,7 @@ import pytest
 
 from angie.automaton import EDGE, NONE
 from angie.evaluation.perplexity import StringScorer
-from angie.jobs.analysis import Analyser
+from angie.jobs.words.analysis import Analyser
 from angie.sublexical.histories import with_histories
 from angie.sublexical.language import Language
 from angie.training.histories import estimate_column_ngram

@@ -6,7 +6,7 @@ import pytest
 from angie.cli.audio import file_name
 from angie.errors import InputError, ModelError
 from angie.formats.recordings import Recording, find_recordings
-from angie.jobs.batch import Failure, run_batch
+from angie.jobs.batches.batch import Failure, run_batch
 
 
 def touch(folder, *names):

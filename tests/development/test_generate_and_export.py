@@ -10,7 +10,7 @@ from angie.formats.dictionary import parse_dictionary
 from angie.jobs.development.explain import Explainer
 from angie.jobs.development.generate import random_words, surface_pronunciations
 from angie.jobs.development.trial import Trial
-from angie.jobs.vocabulary import Said, Term
+from angie.jobs.words.vocabulary import Said, Term
 
 
 def test_words_are_drawn_as_often_as_their_probability():

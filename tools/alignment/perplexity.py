@@ -17,7 +17,7 @@ import numpy as np
 
 from angie.evaluation.perplexity import WORD_EDGE, Perplexity, StringScorer, aligned_string, pooled
 from angie.formats.alignments import read_aligned_words
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.ngram import estimate
 from angie.sublexical.columns import ColumnCounts, weigh_columns
 from angie.sublexical.histories import with_histories

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from angie import Aligner
-from angie.jobs.strings import StringParser, Tokens
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.parsing.strings import StringParser, Tokens
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.model import Model
 from angie.sublexical.counts import load_variant_counts
 from angie.sublexical.transcript import transcript_network

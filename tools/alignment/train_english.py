@@ -17,8 +17,8 @@ from angie import Aligner, InputError
 from angie.files import replacing
 from angie.formats.alignments import read_aligned_words
 from angie.formats.recordings import find_recordings
-from angie.jobs.batch import Failure, run_batch
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.batches.batch import Failure, run_batch
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.model import ENGLISH, Model
 from angie.sublexical import counts, durations, histories
 from angie.sublexical.language import Language

@@ -16,8 +16,8 @@ from angie import Parser
 from angie.evaluation.phones import read_timit_labels
 from angie.formats.dictionary import read_cmudict
 from angie.formats.phonemes import is_vowel, without_stress
-from angie.jobs.analysis import Analyser
-from angie.jobs.strings import StringParser, Tokens
+from angie.jobs.parsing.strings import StringParser, Tokens
+from angie.jobs.words.analysis import Analyser
 from angie.sublexical.columns import weigh_columns
 from angie.sublexical.language import Language
 from angie.training.lexicon import dictionary_counts

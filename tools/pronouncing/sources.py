@@ -20,9 +20,9 @@ from angie.evaluation.pronunciations import Answers, answers_of, score_pronuncia
 from angie.formats.phonemes import without_stress
 from angie.grammar.loading import load_grammar
 from angie.grammar.rules import EDGE_NAME
-from angie.jobs.guesser import Guesser
-from angie.jobs.sayings import Sayer
-from angie.jobs.word_structure import WordStructure
+from angie.jobs.guessing.guesser import Guesser
+from angie.jobs.words.sayings import Sayer
+from angie.jobs.words.word_structure import WordStructure
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning
 from angie.search.steps import EDGE_FORBIDDEN, Strings, exact_matches, string_steps

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import chain
 
 from angie import Recognizer
-from angie.jobs.recognition.pronounced_model import PronouncedModel
 from angie.jobs.recognition.task import Wanted
+from angie.jobs.words.pronounced_model import PronouncedModel
 from angie.sentence.word_model import WordModel, follow, is_spoken
 from angie.sublexical.prefix_tree import Entries
 from angie.training.word_model import train_word_model

@@ -7,8 +7,8 @@ import logging
 import re
 
 from angie.formats.transcripts import read_transcripts
-from angie.jobs.recognition.pronounced_model import PronouncedModel
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.words.pronounced_model import PronouncedModel
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.sublexical.language import Language
 from angie.training.running_text import read_word_counts
 from angie.training.word_model import CLUSTER_SIZES, perplexity, train_word_model

@@ -9,7 +9,7 @@ from angie.evaluation.spot_reference import plain_words
 from angie.formats.audio import read_audio
 from angie.formats.hits import Hit
 from angie.formats.phonemes import without_stress
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.sublexical.language import Language
 from tools.sphinx import FRAME_RATE, hear
 from tools.spotting.material import Corpus, json_lines

@@ -25,7 +25,7 @@ from angie.jobs.spotting.evidence import Examiner
 from angie.jobs.spotting.fillers import NAMES
 from angie.jobs.spotting.readings import Readings
 from angie.jobs.spotting.scanner import Scanner
-from angie.jobs.vocabulary import MANY_GUESSES, Vocabulary
+from angie.jobs.words.vocabulary import MANY_GUESSES, Vocabulary
 from angie.model import Model
 from tools.spotting.material import Corpus
 

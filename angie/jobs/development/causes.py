@@ -17,7 +17,7 @@ from angie.grammar.matching import RuleMatcher
 from angie.grammar.rules import EDGE_NAME, Grammar, Layer, Name, Pattern, Rule
 from angie.grammar.writing import symbols_text
 from angie.jobs.development.trial import UNTRAINED, Item, Trial
-from angie.jobs.strings import Reading
+from angie.jobs.parsing.strings import Reading
 
 LOOSE_WEIGHT = 1e-9
 EXAMPLES = 8

@@ -12,7 +12,7 @@ from angie.grammar.rules import EDGE_NAME, Layer, Rule
 from angie.grammar.writing import rule_text
 from angie.jobs.development.causes import Failures, failure_causes
 from angie.jobs.development.trial import SUMMING, Corpus, Trial
-from angie.jobs.strings import Reading
+from angie.jobs.parsing.strings import Reading
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning
 from angie.sublexical.variants import events_in

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from angie.jobs.development.trial import Corpus, Trial
-from angie.jobs.strings import Reading
+from angie.jobs.parsing.strings import Reading
 
 
 @dataclass

@@ -14,9 +14,9 @@ from angie.errors import GrammarError, InputError
 from angie.grammar.compiler import BETWEEN_WORDS
 from angie.grammar.realisations import realisations_of
 from angie.jobs.development.trial import LETTER_TIER, Trial
-from angie.jobs.guesser import SPELL_FILE
+from angie.jobs.guessing.guesser import SPELL_FILE
 from angie.jobs.pronounce import Pronouncer
-from angie.jobs.vocabulary import Term
+from angie.jobs.words.vocabulary import Term
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning
 from angie.search.steps import Strings, string_steps

@@ -18,7 +18,7 @@ from angie.formats.parse_text import parse_brackets
 from angie.grammar.compiler import BETWEEN_WORDS, ColumnAutomaton
 from angie.grammar.loading import GrammarLike, load_grammar
 from angie.grammar.rules import Grammar
-from angie.jobs.strings import Reading, StringParser, Tokens
+from angie.jobs.parsing.strings import Reading, StringParser, Tokens
 from angie.model import Model, ModelLike
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning

@@ -10,11 +10,11 @@ from angie.formats.arpa import Classes
 from angie.formats.jsgf.rules import Word, leaves
 from angie.jobs.recognition.hearing import Hearing
 from angie.jobs.recognition.passes import Pass
-from angie.jobs.recognition.pronounced_model import PronouncedModel
 from angie.jobs.recognition.results import Recognition
 from angie.jobs.recognition.settings import Settings
 from angie.jobs.recognition.word_list import WordList, grammar_words, ngram_words, with_members
-from angie.jobs.vocabulary import Term, Vocabulary
+from angie.jobs.words.pronounced_model import PronouncedModel
+from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.search.rescoring import mix_in
 from angie.search.steps import graph_steps
 from angie.sentence.parser import SentenceParser

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from angie.formats.arpa import UNKNOWN, Classes
-from angie.jobs.recognition.pronounced_model import PronouncedModel, entries_of
-from angie.jobs.vocabulary import Term
+from angie.jobs.words.pronounced_model import PronouncedModel, entries_of
+from angie.jobs.words.vocabulary import Term
 from angie.sentence.phrase import fold
 from angie.sentence.word_model import JOINER, WordModel
 from angie.sublexical.prefix_tree import Entries

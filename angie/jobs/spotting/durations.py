@@ -3,8 +3,8 @@
 import numpy as np
 
 from angie.automaton import EDGE, Automaton
+from angie.jobs.speech.timed_words import PathReader
 from angie.jobs.spotting.readings import Readings
-from angie.jobs.timed_words import PathReader
 from angie.sublexical.durations import DurationModel
 from angie.sublexical.language import Language
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from angie.automaton import NONE, Automaton
 from angie.errors import UsageError
-from angie.jobs.recognition import pronounced_model
+from angie.jobs.speech.timed_words import PathReader
 from angie.jobs.spotting.unit_networks import morph_network, phone_bigram, syllable_network
-from angie.jobs.timed_words import PathReader
+from angie.jobs.words import pronounced_model
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning, Weights
 from angie.sublexical.language import Language

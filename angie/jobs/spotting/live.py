@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from angie.formats.hits import Hit
-from angie.jobs.graph_search import LiveGraphs
+from angie.jobs.speech.graph_search import LiveGraphs
 from angie.jobs.spotting.backdrop import Passage
 from angie.jobs.spotting.scanner import Scanner
 from angie.jobs.spotting.windows import Cutter, Layout, Window, same_place

@@ -11,7 +11,7 @@ from itertools import islice
 from angie.errors import InputError, UsageError
 from angie.formats.keywords import Keyword
 from angie.jobs.spotting.fillers import Filler
-from angie.jobs.vocabulary import Said, Term, Vocabulary
+from angie.jobs.words.vocabulary import Said, Term, Vocabulary
 from angie.sublexical.prefix_tree import Entries
 
 MOST_KEYWORDS = 20_000

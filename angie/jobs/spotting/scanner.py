@@ -9,7 +9,8 @@ from angie.acoustics.loading import Acoustics, load_front_end
 from angie.errors import ModelError
 from angie.files import PathLike
 from angie.formats.recordings import Recording
-from angie.jobs.graph_search import Speech, graph_parts
+from angie.jobs.speech.graph_search import Speech, graph_parts
+from angie.jobs.speech.timed_words import PathReader, PhoneMapLike
 from angie.jobs.spotting.backdrop import Passage, filler_pass
 from angie.jobs.spotting.fillers import Filler, load_filler
 from angie.jobs.spotting.index import (
@@ -21,7 +22,6 @@ from angie.jobs.spotting.index import (
     stored_passages,
 )
 from angie.jobs.spotting.windows import Window, windows
-from angie.jobs.timed_words import PathReader, PhoneMapLike
 from angie.model import Model, ModelLike, read_arrays
 from angie.sublexical.language import Language
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from angie.automaton import EDGE, NONE, Automaton, build_automaton
-from angie.jobs.analysis import Analyser
-from angie.jobs.timed_words import PathReader
+from angie.jobs.speech.timed_words import PathReader
+from angie.jobs.words.analysis import Analyser
 from angie.sentence.word_model import WordModel
 from angie.sublexical import histories
 from angie.sublexical.language import Language

@@ -13,7 +13,7 @@ from angie.automaton import Automaton
 from angie.errors import InputError
 from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.recordings import Recording
-from angie.jobs.vocabulary import Term, Vocabulary
+from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.model import read_arrays, write_arrays
 from angie.sublexical.transcript import transcript_network
 

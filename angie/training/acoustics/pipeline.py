@@ -14,8 +14,8 @@ from angie.acoustics.loading import FILES
 from angie.errors import InputError, UsageError
 from angie.files import PathLike
 from angie.formats.recordings import Recording
-from angie.jobs.typed_phonemes import UserWords
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.words.typed_phonemes import UserWords
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.model import Model, ModelLike
 from angie.sublexical.language import Language
 from angie.training.acoustics.corpus import Corpus

@@ -10,7 +10,7 @@ import numpy as np
 from angie.acoustics.encoder import Encoder
 from angie.acoustics.gaussian import GaussianFrontEnd
 from angie.acoustics.neural import NeuralFrontEnd
-from angie.jobs.threads import map_in_order
+from angie.jobs.batches.threads import map_in_order
 from angie.model import read_arrays, write_arrays
 from angie.training.acoustics.boundaries import snap_to_changes, widen_pauses
 from angie.training.acoustics.corpus import Corpus, Labels

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from angie.errors import ModelError
-from angie.jobs.guesser import Guesser
+from angie.jobs.guessing.guesser import Guesser
 from angie.model import Model
 from angie.ngram import Ngram
 from angie.search.decoder import EXACT

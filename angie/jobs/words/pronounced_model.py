@@ -18,7 +18,7 @@ from angie.sentence.word_model import WordModel, is_spoken
 from angie.sublexical.prefix_tree import Entries
 
 if TYPE_CHECKING:  # loading a stored model needs none of the guessing code
-    from angie.jobs.vocabulary import Term, Vocabulary
+    from angie.jobs.words.vocabulary import Term, Vocabulary
 
 FILE = "words.safetensors"
 MOST_NAMED = 10

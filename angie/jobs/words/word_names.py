@@ -8,7 +8,7 @@ import numpy as np
 
 from angie.cache import cached_arrays
 from angie.formats.phonemes import without_stress
-from angie.jobs.recognition import pronounced_model
+from angie.jobs.words import pronounced_model
 from angie.sublexical import lexicon
 from angie.sublexical.language import Language
 

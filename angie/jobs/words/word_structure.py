@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from angie.jobs.analysis import Analyser, Analysis
-from angie.jobs.typed_phonemes import Phonemes
+from angie.jobs.words.analysis import Analyser, Analysis
+from angie.jobs.words.typed_phonemes import Phonemes
 from angie.sublexical.language import Language
 from angie.sublexical.letters.rules import LetterRules
 from angie.sublexical.morphs import FILE as MORPHS_FILE

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from angie.errors import InputError
 from angie.formats.recordings import Recording
-from angie.jobs.threads import map_in_order
+from angie.jobs.batches.threads import map_in_order
 
 Result = TypeVar("Result")
 

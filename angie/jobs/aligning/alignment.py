@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from angie.jobs.timed_words import Span
+from angie.jobs.speech.timed_words import Span
 from angie.results import Node
 
 

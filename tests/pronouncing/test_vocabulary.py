@@ -4,7 +4,7 @@ import pytest
 
 from angie.automaton import EDGE
 from angie.errors import InputError
-from angie.jobs.vocabulary import Vocabulary
+from angie.jobs.words.vocabulary import Vocabulary
 from angie.sublexical.language import Language
 
 

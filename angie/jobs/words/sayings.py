@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from angie.errors import InputError
 from angie.jobs.column_scores import ColumnScores
-from angie.jobs.guesser import PRONOUNCE_FILE, Guesser
-from angie.jobs.typed_phonemes import Phonemes, Scored, TypedPhonemes, UserWords
+from angie.jobs.guessing.guesser import PRONOUNCE_FILE, Guesser
+from angie.jobs.words.typed_phonemes import Phonemes, Scored, TypedPhonemes, UserWords
 from angie.sublexical.language import Language
 from angie.text.normaliser import Choices, Normaliser, is_letter_name
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from angie.errors import UsageError
 from angie.formats.recordings import Recording
-from angie.jobs.batch import Failure, attempt
+from angie.jobs.batches.batch import Failure, attempt
 
 Result = TypeVar("Result")
 Work = Callable[[Recording], Result]

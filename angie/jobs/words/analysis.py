@@ -11,7 +11,7 @@ import numpy as np
 from angie.automaton import EDGE, NONE, Automaton
 from angie.errors import InputError
 from angie.formats.phonemes import without_stress
-from angie.jobs.strings import WIDE, StringParser, Tokens
+from angie.jobs.parsing.strings import WIDE, StringParser, Tokens
 from angie.results import Repair, WordParse
 from angie.search.decoder import Decoder
 from angie.search.steps import EDGE_FORBIDDEN, Strings, string_steps

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from angie.jobs.first_guesses import Candidates, FirstPass
+from angie.jobs.guessing.first_guesses import Candidates, FirstPass
 from angie.model import Model, damaged
 from angie.ngram import Ngram
 from angie.search.layout import Pruning

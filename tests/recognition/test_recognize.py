@@ -12,8 +12,8 @@ from angie import InputError, ModelError, Recognizer, UsageError
 from angie.acoustics.graph import PhoneGraph
 from angie.formats.slf import slf
 from angie.jobs.recognition.endpoints import LONGEST_UTTERANCE, Endpointer
-from angie.jobs.recognition.pronounced_model import PronouncedModel
 from angie.jobs.recognition.task import Wanted
+from angie.jobs.words.pronounced_model import PronouncedModel
 from angie.model import Model, write_arrays
 from angie.search.confusion import WordPosteriors, consensus
 from angie.search.lattice import WORD_LINK

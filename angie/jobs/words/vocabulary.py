@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from angie.automaton import EDGE
 from angie.errors import InputError
-from angie.jobs.analysis import Analyser, Analysis
-from angie.jobs.sayings import Sayer, Saying, Sayings
-from angie.jobs.speller import Speller
-from angie.jobs.typed_phonemes import UserWords
-from angie.jobs.word_structure import Pronounced, WordStructure
+from angie.jobs.guessing.speller import Speller
+from angie.jobs.words.analysis import Analyser, Analysis
+from angie.jobs.words.sayings import Sayer, Saying, Sayings
+from angie.jobs.words.typed_phonemes import UserWords
+from angie.jobs.words.word_structure import Pronounced, WordStructure
 from angie.sublexical.language import Language
 
 _NAMED_GUESSES = 30

@@ -15,8 +15,8 @@ import numpy as np
 from angie.acoustics.graph import PhoneGraph
 from angie.automaton import build_automaton
 from angie.errors import InputError
-from angie.jobs.alignment import AlignedWord, Misfit
-from angie.jobs.timed_words import PathReader
+from angie.jobs.aligning.alignment import AlignedWord, Misfit
+from angie.jobs.speech.timed_words import PathReader
 from angie.search.decoder import Decoder
 from angie.search.lattice import Lattice
 from angie.search.layout import Pruning

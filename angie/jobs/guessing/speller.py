@@ -11,11 +11,11 @@ import numpy as np
 
 from angie.cache import cached_arrays
 from angie.formats.phonemes import split_stress, without_stress
-from angie.jobs.guesser import SPELL_FILE, Guesser
-from angie.jobs.recognition import pronounced_model
-from angie.jobs.sayings import Sayer
-from angie.jobs.typed_phonemes import Phonemes
-from angie.jobs.word_structure import WordStructure
+from angie.jobs.guessing.guesser import SPELL_FILE, Guesser
+from angie.jobs.words import pronounced_model
+from angie.jobs.words.sayings import Sayer
+from angie.jobs.words.typed_phonemes import Phonemes
+from angie.jobs.words.word_structure import WordStructure
 from angie.sublexical.lexicon import UNITS, WORDS
 
 _RARE, _COMMON = 1e-7, 1e-3  # word frequencies

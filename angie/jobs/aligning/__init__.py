@@ -1,0 +1,1 @@
+"""The parts of alignment; `angie.jobs.align` puts them together."""

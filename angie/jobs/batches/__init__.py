@@ -1,0 +1,1 @@
+"""Runs one job over many inputs, on threads or on a cluster."""

@@ -1,0 +1,1 @@
+"""Guesses the phonemes of a spelling, and the spelling of phonemes."""

@@ -1,0 +1,1 @@
+"""Parses strings of phonemes or phones."""

@@ -1,0 +1,1 @@
+"""From typed words to pronunciations, with their morphs and syllables."""
