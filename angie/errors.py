@@ -1,6 +1,6 @@
 """Every fault that ANGIE reports to its user."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -22,6 +22,13 @@ class Place:
         start = max(0, self.column - 60)
         shown = self.text[start : start + 120].replace("\t", " ")
         return f"{self}: {message}\n    {shown}\n    {' ' * (self.column - 1 - start)}^"
+
+
+def some(names: Iterable[object], most: int = 10, between: str = ", ") -> str:
+    """The first few names for a message, and how many more there are."""
+    listed = list(names)
+    rest = f"{between}and {len(listed) - most:,} more" if len(listed) > most else ""
+    return between.join(str(name)[:200] for name in listed[:most]) + rest
 
 
 class AngieError(Exception):

@@ -1,5 +1,6 @@
 """Arguments, progress and output that the commands which take audio share."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,19 +10,23 @@ from typing import Annotated, TypeVar
 import typer
 
 from angie.cli.common import Output, log, output
-from angie.errors import UsageError
+from angie.errors import Place, UsageError, some
 from angie.files import write_text
-from angie.formats.recordings import Found, Recording, find_recordings
+from angie.formats.recordings import TRANSCRIPT_SUFFIXES, Found, Recording, find_recordings
 from angie.jobs.batches.batch import Failure
 
 Result = TypeVar("Result")
-
-MOST_SKIPPED_NAMED = 20
 
 AudioArgument = Annotated[
     list[Path],
     typer.Argument(
         metavar="AUDIO...", help="Audio or video files, folders of them, or Kaldi data folders."
+    ),
+]
+LiveAudioArgument = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="AUDIO...", help="Files, folders, Kaldi folders, indexes, or - for live audio."
     ),
 ]
 AcousticsOption = Annotated[
@@ -45,19 +50,19 @@ def recordings_of(
     """The recordings that AUDIO names. Skipped files are named on standard error."""
     sources = list(sources)
     found = find(sources)
-    for path in found.skipped[:MOST_SKIPPED_NAMED]:
-        log.warning("skipped, not audio: %s", path)
-    if len(found.skipped) > MOST_SKIPPED_NAMED:
-        log.warning("skipped %d more files", len(found.skipped) - MOST_SKIPPED_NAMED)
+    if found.skipped:
+        log.warning("skipped, not audio: %s", some(found.skipped, 20))
     if not found.recordings:
-        raise UsageError(f"there is no audio in {', '.join(map(str, sources))}")
+        raise UsageError(f"there is no audio in {some(sources)}")
     return found.recordings
 
 
-def format_for(format: str | None, out: Path | None, formats: Sequence[str]) -> str:
-    """The format that was named, or else that of the ending of --out, or else `table`."""
+def format_for(
+    format: str | None, out: Path | None, formats: Sequence[str], default: str = "table"
+) -> str:
+    """The format that was named, or else that of the ending of --out, or else the default."""
     ending = out.suffix.lower().lstrip(".").replace("jsonl", "json") if out else ""
-    return format or (ending if ending in formats else "table")
+    return format or (ending if ending in formats else default)
 
 
 def successes(
@@ -89,15 +94,30 @@ def documents(
     to_folder = out is not None and str(out) != "-" and out.suffix.lower() != suffix.lower()
     if not to_folder and len(recordings) > 1:
         raise UsageError(f"a {suffix} file holds one recording; name a folder with --out")
+    if to_folder and out and out.is_file():
+        raise UsageError(f"this is neither a folder nor a {suffix} file", Place(str(out)))
+
+    def target(recording: Recording, out: Path) -> Path:
+        return out / file_name(recording.id, suffix) if to_folder else out
+
+    for recording in recordings if out and suffix in TRANSCRIPT_SUFFIXES else ():
+        _spare_transcript(recording.path.with_suffix(suffix), target(recording, Path(out or "")))
     with output(None) as results:
 
         def write(recording: Recording, text: str) -> None:
             if out is None or str(out) == "-":
                 results.stream.write(text)
             else:
-                write_text(out / file_name(recording.id, suffix) if to_folder else out, text)
+                write_text(target(recording, out), text)
 
         yield results, write
+
+
+def _spare_transcript(beside: Path, target: Path) -> None:
+    """Audacity's labels have the ending of a transcript. Earlier labels open with a time."""
+    is_same = beside.is_file() and target.is_file() and target.samefile(beside)
+    if is_same and not re.match(rb"\d+\.\d{6}\t|$", beside.read_bytes()):
+        raise UsageError("this transcript would be lost; name another --out", Place(str(beside)))
 
 
 def file_name(recording_id: str, suffix: str) -> Path:

@@ -11,8 +11,9 @@ from typing import Annotated, Any, TextIO
 
 import typer
 
-from angie.errors import AngieError, UsageError
-from angie.files import read_lines, replacing
+from angie.errors import AngieError, Place, UsageError
+from angie.files import replacing
+from angie.formats.tables import SOUND_HEADING, WORD_HEADING, read_list, row_text
 
 log = logging.getLogger("angie")
 
@@ -48,6 +49,9 @@ class Output:
     def line(self, text: str) -> None:
         self.stream.write(text + "\n")
 
+    def row(self, *cells: object) -> None:
+        self.line(row_text(cells))
+
     def json(self, record: Mapping[str, Any]) -> None:
         self.line(json.dumps(record, ensure_ascii=False, allow_nan=False))
 
@@ -62,12 +66,14 @@ class Output:
 @contextmanager
 def output(out: Path | None) -> Iterator[Output]:
     """Opens the results, atomically if they are a file. Exits with 1 if any input failed."""
-    if out is None or str(out) == "-":
+    if out is None or str(out) in ("-", "/dev/stdout"):
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         results = Output(sys.stdout)
         yield results
         sys.stdout.flush()
+    elif out.is_dir():
+        raise UsageError("this is a folder, and this format is one file", Place(str(out)))
     else:
         with replacing(out) as draft, draft.open("w", 1 << 16, "utf-8", "backslashreplace") as file:
             results = Output(file)
@@ -76,9 +82,13 @@ def output(out: Path | None) -> Iterator[Output]:
         raise typer.Exit(1)
 
 
-def text_inputs(arguments: list[str] | None, file: str | None) -> list[str]:
+def text_inputs(
+    arguments: list[str] | None, file: str | None, *, phones: bool = False
+) -> list[str]:
     """The inputs on the command line and then those in --file, less the blank ones."""
     if not arguments and file is None:
         raise UsageError("there is no input: give some as arguments, or with --file")
     typed = [argument.strip() for argument in arguments or [] if argument.strip()]
-    return typed + ([line for _, line in read_lines(file)] if file is not None else [])
+    if file is None:
+        return typed
+    return typed + read_list(file, SOUND_HEADING if phones else WORD_HEADING)

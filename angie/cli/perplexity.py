@@ -46,7 +46,6 @@ def perplexity(
         lines = [
             (" ".join(word.text or "" for word in each), aligned_string(each, pause))
             for each in read_aligned_words(file)
-            if each
         ]
     elif input == "words":
         lines = list(

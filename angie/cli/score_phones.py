@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from angie.cli.common import OutOption, log, output
-from angie.errors import UsageError
+from angie.errors import UsageError, some
 
 
 def phones(
@@ -20,8 +20,9 @@ def phones(
     out: OutOption = None,
 ) -> None:
     """Phone error rate."""
-    from angie.evaluation.phones import TIMIT_FOLDING, read_phone_strings, score_phones
+    from angie.evaluation.phones import TIMIT_FOLDING, score_phones
     from angie.formats.phone_map import PhoneMap, read_phone_map
+    from angie.formats.phone_strings import read_phone_strings
 
     if fold == "none":
         folding = PhoneMap({}, {})
@@ -31,9 +32,9 @@ def phones(
     if len(score.missing) == score.utterances:
         raise UsageError(f"{reference} and {result} have no id in common")
     if score.missing:
-        log.warning("no result, so counted as deleted: %s", " ".join(score.missing))
+        log.warning("no result, so counted as deleted: %s", some(score.missing))
     if score.unscored:
-        log.warning("not in the reference, so not scored: %s", " ".join(score.unscored))
+        log.warning("not in the reference, so not scored: %s", some(score.unscored))
     counts = score.counts
     with output(out) as results:
         if format == "json":

@@ -7,9 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from angie.cli.common import OutOption, log, output
-from angie.errors import UsageError
-
-_NAMED_MISSING = 10
+from angie.errors import UsageError, some
 
 
 def pronunciations(
@@ -37,8 +35,7 @@ def pronunciations(
     if len(score.missing) == score.words:
         raise UsageError(f"{reference} and {result} have no word in common")
     if score.missing:
-        named = ", ".join(score.missing[:_NAMED_MISSING])
-        log.warning("%d have no result, and count as wrong; first: %s", len(score.missing), named)
+        log.warning("no result, so counted as wrong: %s", some(score.missing))
     with output(out) as results:
         if format == "json":
             results.json(asdict(score) | {"stress": stress})

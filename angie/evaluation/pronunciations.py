@@ -1,15 +1,14 @@
 """Scores guessed pronunciations, or guessed spellings, against a dictionary."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
-from angie.errors import InputError, Place
-from angie.files import PathLike, read_text
+from angie.files import PathLike, name_of, read_text
 from angie.formats.dictionary import Entry, parse_dictionary
+from angie.formats.json_lines import Record, is_json, json_records
 from angie.formats.phonemes import without_stress
 
 Symbols = tuple[str, ...]
@@ -52,19 +51,18 @@ def answers_of(entries: Iterable[Entry], *, stress: bool = True, spelling: bool 
 
 def read_results(path: PathLike) -> tuple[list[Entry], bool]:
     """A dictionary, or the JSON of `angie pronounce` or `angie spell`; and whether it spells."""
-    text = read_text(path)
-    if not text.lstrip().startswith("{"):
-        return parse_dictionary(text, str(path), bare_words=True), False
-    entries, spelling = [], False
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            record = json.loads(line.strip() or "{}")
-            for each in record.get("pronunciations", ()):
-                entries.append(Entry(record["input"].strip(), tuple(each["phonemes"].split())))
-            for each in record.get("spellings", ()):
-                entries.append(Entry(each["spelling"].strip(), tuple(record["input"].split())))
-                spelling = True
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            message = "expected a JSON record of `angie pronounce` or `angie spell`"
-            raise InputError(message, Place(str(path), number)) from None
-    return entries, spelling
+    text, source = read_text(path), name_of(path)
+    if not is_json(text):
+        return parse_dictionary(text, source, bare_words=True), False
+    expected = "a JSON record of `angie pronounce` or `angie spell`"
+    records = [each for _, each in json_records(text, source, _entries, expected)]
+    return [entry for own, _ in records for entry in own], any(spells for _, spells in records)
+
+
+def _entries(record: Record) -> tuple[list[Entry], bool]:
+    typed = record["input"].strip()
+    if "spellings" in record:
+        sounds = tuple(typed.split())
+        return [Entry(each["spelling"].strip(), sounds) for each in record["spellings"]], True
+    said = [] if "error" in record else record["pronunciations"]
+    return [Entry(typed, tuple(each["phonemes"].split())) for each in said], False

@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from angie.errors import InputError
-from angie.files import PathLike, read_lines
+from angie.files import PathLike, name_of, read_text
+from angie.formats.alignments import parse_alignments
 from angie.formats.audio import SAMPLE_RATE, read_audio
-from angie.formats.hits import json_record, read_hits
+from angie.formats.ctm import parse_ctm
+from angie.formats.json_lines import is_json
 from angie.formats.recordings import Recording, find_recordings
 from angie.jobs.batches.batch import Failure, run_batch
 from angie.model import ModelLike
@@ -77,24 +79,16 @@ class Reference:
 
 def read_reference(path: PathLike) -> Reference:
     """Reads the JSON or the CTM of `angie align`. Only the JSON gives the recordings' lengths."""
-    reference = Reference()
-    lines = list(read_lines(path))
-    if lines and not lines[0][1].startswith("{"):
-        for word in sorted(read_hits(path), key=lambda word: word.start):
-            reference.add(word.id, [TimedWord(word.keyword, word.start, word.end)])
+    reference, text, source = Reference(), read_text(path), name_of(path)
+    if not is_json(text):
+        for word in sorted(parse_ctm(text, source), key=lambda word: word.start):
+            reference.add(word.id, [TimedWord(word.word.replace("_", " "), word.start, word.end)])
         return reference
-    for place, line in lines:
-        record = json_record(line, place)
-        try:
-            name, words = str(record["id"]), [] if "error" in record else record["words"]
-            reference.add(
-                name, [TimedWord(w["word"], float(w["start"]), float(w["end"])) for w in words]
-            )
-            if "duration" in record:
-                reference.seconds[name] = float(record["duration"])
-        except (KeyError, TypeError, ValueError, AttributeError):
-            message = 'expected a line of `angie align --format json`, with "id" and "words"'
-            raise InputError(message, place) from None
+    for _, each in parse_alignments(text, source, "words", "times"):
+        timed = zip(each.words, each.times, strict=True)
+        reference.add(each.id, [TimedWord(word, *span) for word, span in timed])
+        if each.seconds is not None:
+            reference.seconds[each.id] = each.seconds
     return reference
 
 

@@ -8,16 +8,14 @@ import gzip
 import logging
 import math
 import re
-import zlib
 from array import array
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from angie.errors import InputError, Place
-from angie.files import PathLike, decode_text, write_bytes
+from angie.files import PathLike, numbered_lines, text_blocks, write_bytes
 
 MAX_BYTES = 500_000_000
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
@@ -43,7 +41,7 @@ class Arpa(NamedTuple):
 
 def read_arpa(path: PathLike) -> Arpa:
     name = str(path)
-    lines = enumerate(map(str.strip, _read(Path(path)).split("\n")), 1)
+    lines = ((n, line.strip()) for n, line in numbered_lines(text_blocks(path, MAX_BYTES), name))
     classes: Classes = {}
     for _, line in lines:
         if line.lower() == "\\data\\":
@@ -64,11 +62,11 @@ def read_arpa(path: PathLike) -> Arpa:
                 if not (header := _SECTION.fullmatch(line)) or int(header[1]) != len(sections) + 1:
                     raise ValueError(f"expected \\{len(sections) + 1}-grams:")
                 sections.append(_Section(len(sections) + 1, tokens, words))
-            elif line and sections:
+            elif sections:
                 sections[-1].add(line.split())
             elif count := _COUNT.fullmatch(line):
                 declared[int(count[1])] = int(count[2])
-            elif line:
+            else:
                 raise ValueError("expected `ngram N=count` or \\1-grams:")
         except ValueError as error:
             raise InputError(str(error), Place(name, number)) from None
@@ -85,19 +83,6 @@ def read_arpa(path: PathLike) -> Arpa:
 def write_arpa(path: PathLike, model: Arpa) -> None:
     data = "".join(_lines(model)).encode()
     write_bytes(path, gzip.compress(data, 6, mtime=0) if str(path).endswith(".gz") else data)
-
-
-def _read(path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            zipped = stream.peek(2).startswith(b"\x1f\x8b")
-            data = (gzip.open(stream) if zipped else stream).read(MAX_BYTES + 1)  # noqa: SIM115
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot be read: {cause}", Place(str(path))) from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"a language model may hold {MAX_BYTES:,} bytes", Place(str(path)))
-    return decode_text(data, str(path))
 
 
 class _Section:

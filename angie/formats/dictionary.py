@@ -1,29 +1,28 @@
 """Read pronouncing dictionaries: CMUdict, Sphinx, Kaldi, MFA, WikiPron and spreadsheets."""
 
-import csv
+import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from angie.errors import InputError, Place
-from angie.files import PathLike, read_text
+from angie.files import PathLike, name_of, read_text
 from angie.formats.phonemes import attach_prosody, is_arpabet, segment_ipa
+from angie.formats.tables import SOUND_HEADING, WORD_HEADING, Row, Table, parse_rows
 
 MAX_WORD_LENGTH = 256  # letters, and phonemes
+_LONGEST_PHONEME = 8  # characters, with its marks and a space
+_TOO_LONG = f"an entry may have at most {MAX_WORD_LENGTH} letters and phonemes"
 
-_COMMENT = re.compile(r"^\s*(;;;|#|//).*|\s#(\s.*)?$")
+_COMMENT = re.compile(r"^\s*(;;;|#|//|```).*|\s#(\s.*)?$")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
-_NUMBER = re.compile(r"(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
-_ENCLOSED = re.compile(r"/([^/]+)/|\[([^\]]+)\]")
-_WORD_HEADINGS = frozenset(
-    "word words spelling orthography grapheme graphemes headword term entry lemma".split()  # noqa: SIM905
-)
-_SOUND_HEADING = re.compile(r"pron|phon|ipa|arpa|transcri|sound")
-_PROBABILITY_HEADING = re.compile(r"prob|weight")
-_SAMPLE_LINES = 200
-_MAX_TITLE_LINES = 5
+_NUMBER = re.compile(r"(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
+_ENCLOSED = re.compile(r"/([^/]+)/|\[([^\[\]]+)\]")
+_PROBABILITY_HEADING = r"(prob|weight).*"
+_SPACED_HEADER = re.compile(rf"({WORD_HEADING}) (?=\S+$){SOUND_HEADING}", re.IGNORECASE)
+_DEFINITION = re.compile(r"([^\s:=].{0,255}?)(?::| ?=| -| –| ->) (.+)")  # `cat: K AE1 T`
 
 
 class Entry(NamedTuple):
@@ -44,7 +43,7 @@ class _Row(NamedTuple):
 
 def read_dictionary(path: PathLike, *, bare_words: bool = False) -> list[Entry]:
     """The entries of a file, in its order, without repeats. `bare_words` may have no phonemes."""
-    return parse_dictionary(read_text(path), str(path), bare_words=bare_words)
+    return parse_dictionary(read_text(path), name_of(path), bare_words=bare_words)
 
 
 def read_cmudict() -> list[Entry]:
@@ -56,26 +55,22 @@ def read_cmudict() -> list[Entry]:
 
 def parse_dictionary(text: str, source: str, *, bare_words: bool = False) -> list[Entry]:
     """The entries of a dictionary's text; `source` names it in errors."""
-    text = unicodedata.normalize("NFC", text)
-    lines = [
-        (number, line)
-        for number, raw in enumerate(text.splitlines(), 1)
-        if (line := _COMMENT.sub("", raw).rstrip()).strip(' \t,;|"')
-    ]
-    rows = list(_rows(_cells(lines, source), source))
+    rows = list(_rows(parse_rows(text, source, ignored=_COMMENT)))
     if not rows:
         raise InputError("the dictionary has no entries", Place(source))
     if 2 * sum(_is_spaced_out(row.word) for row in rows) > len(rows):
         message = "the words must come first, or a header must name the columns"
         raise InputError(message, Place(source, rows[0].line))
+    for row in rows:
+        if max(len(row.word), len(row.sound) // _LONGEST_PHONEME) > MAX_WORD_LENGTH:
+            raise InputError(_TOO_LONG, Place(source, row.line))
     cut = _cutter([row.sound for row in rows if row.sound])
     entries = [Entry(row.word, cut(row.sound), row.probability, row.line) for row in rows]
     for entry in entries:
         if not (entry.phonemes or bare_words):
             raise InputError(f"{entry.word!r} has no pronunciation", Place(source, entry.line))
-        if max(len(entry.word), len(entry.phonemes)) > MAX_WORD_LENGTH:
-            message = f"an entry may have at most {MAX_WORD_LENGTH} letters and phonemes"
-            raise InputError(message, Place(source, entry.line))
+        if len(entry.phonemes) > MAX_WORD_LENGTH:
+            raise InputError(_TOO_LONG, Place(source, entry.line))
     distinct: dict[tuple[str, tuple[str, ...]], Entry] = {}
     for entry in _checked_arpabet(entries, source):
         distinct.setdefault(entry[:2], entry)
@@ -87,68 +82,44 @@ def phoneme_inventory(entries: Iterable[Entry]) -> Counter[str]:
     return Counter(phoneme for entry in entries for phoneme in entry.phonemes)
 
 
-def _cells(lines: list[tuple[int, str]], source: str) -> list[tuple[int, list[str]]]:
-    """Cut lines at tabs, or else at the separator that most lines have, or else at spaces."""
-    sample = [_ENCLOSED.sub("", line) for _, line in lines[:_SAMPLE_LINES]]
-    counts = {mark: sum(mark in line for line in sample) for mark in "\t;|,"}
-    separator = next((mark for mark, n in counts.items() if 2 * n > len(sample)), "\t")
-    table = []
-    for number, line in lines:
-        cells = line.split(separator)
-        if '"' in line and line.count('"') % 2 == 0:
-            try:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            except csv.Error as error:
-                raise InputError(str(error), Place(source, number)) from None
-        table.append((number, [cell.strip() for cell in cells]))
-    return table
-
-
-def _header(cells: list[str]) -> tuple[int, int, int | None] | None:
-    """The word, pronunciation and probability columns, if these cells are headings."""
-    names = [name.lower() for name in (cells if len(cells) > 1 else cells[0].split())]
-    word = next((at for at, name in enumerate(names) if name in _WORD_HEADINGS), None)
-    sound = next((at for at, name in enumerate(names) if _SOUND_HEADING.search(name)), None)
-    if word is None or sound is None:
-        return None
-    weight = next((at for at, name in enumerate(names) if _PROBABILITY_HEADING.match(name)), None)
-    return word, sound, weight
-
-
-def _rows(table: list[tuple[int, list[str]]], source: str) -> Iterator[_Row]:
-    columns = None
-    for at, (_, cells) in enumerate(table[:_MAX_TITLE_LINES]):
-        if columns := _header(cells):
-            table = table[at + 1 :]  # what stands above a header is a title
-            break
-    for line, cells in table:
-        if columns and len(cells) > 1:
-            padded = cells + [""] * (max(column or 0 for column in columns) + 1)
-            cells = [padded[at] for at in (columns[0], columns[2], columns[1]) if at is not None]
-            if len(cells) == 3 and cells[1] and not _NUMBER.fullmatch(cells[1]):
-                raise InputError(f"{cells[1]!r} is no probability", Place(source, line))
-            if not cells[0]:
-                raise InputError("this pronunciation has no word", Place(source, line))
-        cells = [cell for cell in cells if cell]
-        if not cells:
-            continue
-        if len(cells) > 2 and (" " in cells[1] or cells[3:4] in (["dictionary"], ["guess"])):
-            if all(phoneme.isupper() and is_arpabet(phoneme) for phoneme in cells[2].split()):
-                raise InputError("give each pronunciation a line of its own", Place(source, line))
-            cells = cells[: 3 if _NUMBER.fullmatch(cells[2]) else 2]  # the rest are remarks
-        word, *fields = cells if len(cells) > 1 else cells[0].split()
-        numbers = []  # Kaldi has one; MFA adds three about silence
-        while fields and _NUMBER.fullmatch(fields[0]):
-            numbers.append(fields.pop(0))
-        if fields and _NUMBER.fullmatch(fields[-1]) and (len(cells) > 2 or "." in fields[-1]):
-            numbers.append(fields.pop())
-        probability = float(numbers[0].replace(",", ".")) if numbers else 1.0
-        if not 0 < probability < float("inf"):
-            raise InputError(f"{numbers[0]} is no probability", Place(source, line))
-        word, sound = _VARIANT_NUMBER.sub("", word), " ".join(fields)
+def _rows(table: Table) -> Iterator[_Row]:
+    has_header = table.take_header(WORD_HEADING, SOUND_HEADING, optional=[_PROBABILITY_HEADING])
+    for row in table.rows if has_header else _in_columns(table):
+        word, sound, weight = row.cells
+        if not word:
+            raise InputError("this pronunciation has no word", table.place(row))
+        probability = _probability(weight) if weight else 1.0
+        if not 0 < probability < math.inf:
+            raise InputError(f"{weight!r} is no probability", table.place(row))
+        word = _VARIANT_NUMBER.sub("", word) if word[-1] == ")" else word
         enclosed = _ENCLOSED.findall(sound) if sound[:1] in ("/", "[") else []
         for alternative in [slashed or bracketed for slashed, bracketed in enclosed] or [sound]:
-            yield _Row(word, alternative, probability, line)
+            yield _Row(word, alternative, probability, row.line)
+
+
+def _probability(text: str) -> float:
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+
+
+def _in_columns(table: Table) -> Iterator[Row]:
+    """With no header, each row's word, phonemes and probability are told by their looks."""
+    rows = table.rows
+    if rows and _SPACED_HEADER.fullmatch(" ".join(rows[0].cells)):
+        rows = rows[1:]
+    if all(len(cells) == 1 and _DEFINITION.fullmatch(cells[0]) for _, cells in rows):
+        rows = [Row(line, _DEFINITION.split(cells[0])) for line, cells in rows]
+    for row in rows:
+        cells = [cell for cell in row.cells if cell]
+        if len(cells) > 2 and (" " in cells[1] or cells[3:4] in (["dictionary"], ["guess"])):
+            if all(phoneme.isupper() and is_arpabet(phoneme) for phoneme in cells[2].split()):
+                raise InputError("give each pronunciation a line of its own", table.place(row))
+            cells = cells[: 3 if _NUMBER.fullmatch(cells[2]) else 2]  # the rest are remarks
+        word, *fields = cells if len(row.cells) > 1 else cells[0].split()
+        numbers = len(list(takewhile(_NUMBER.fullmatch, fields)))  # MFA adds three about silence
+        weight, fields = fields[0] if numbers else "", fields[numbers:]
+        if fields and _NUMBER.fullmatch(fields[-1]) and (len(cells) > 2 or "." in fields[-1]):
+            weight, fields = weight or fields[-1], fields[:-1]
+        yield Row(row.line, [word, " ".join(fields), weight])
 
 
 def _is_spaced_out(text: str) -> bool:

@@ -1,19 +1,18 @@
 """Hits, and the forms in which they are written and read back."""
 
-import csv
-import io
-import json
 import math
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from angie.errors import InputError, Place
-from angie.files import PathLike, read_lines
-from angie.formats.ctm import ctm_line
+from angie.errors import InputError
+from angie.files import PathLike, name_of, read_text
+from angie.formats.ctm import ctm_line, parse_ctm
+from angie.formats.json_lines import Record, is_json, json_records
+from angie.formats.tables import parse_rows, row_text
 
 COLUMNS = ("id", "keyword", "start", "end", "confidence")
+_EXPECTED = "a hit: an id, a keyword, a start and an end in seconds, and a confidence"
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Table:
 
 
 def tsv_line(hit: Hit) -> str:
-    return _delimited([_cells(hit)], "\t").rstrip("\r\n")
+    return row_text(_cells(hit))
 
 
 def hit_ctm_line(hit: Hit) -> str:
@@ -76,71 +75,36 @@ def audacity_labels(hits: Iterable[Hit]) -> str:
 
 def review_sheet(clips: Iterable[tuple[str, Hit]]) -> str:
     """A CSV with an empty column for the reviewer's verdict. The mark tells Excel it is UTF-8."""
-    rows = [[_as_text(clip), *_cells(hit), _as_text(hit.path or ""), ""] for clip, hit in clips]
-    return "\ufeff" + _delimited([["clip", *COLUMNS, "path", "correct"], *rows], ",")
+    rows = [[clip, *_cells(hit), hit.path or "", ""] for clip, hit in clips]
+    heading = ["clip", *COLUMNS, "path", "correct"]
+    return "\ufeff" + "".join(row_text(row, ",") + "\r\n" for row in [heading, *rows])
 
 
 def read_hits(path: PathLike) -> Iterator[Hit]:
-    """Reads the JSON, TSV or CTM that `angie spot` writes. Failed recordings hold no hit."""
-    header: list[str] | None = None
-    for place, line in read_lines(path):
-        if line.startswith("{"):
-            fields = json_record(line, place)
-        elif line.startswith(";;"):
-            continue
-        elif set(COLUMNS) <= set(cells := next(csv.reader([line], delimiter="\t"))):
-            header = cells
-            continue
-        elif header:
-            fields = dict(
-                zip(header, (re.sub(r"^'(?=[=+\-@])", "", c) for c in cells), strict=False)
-            )
-        else:
-            fields = _ctm_fields(line, place)
-        if "error" not in fields:
-            yield _checked_hit(fields, place)
+    """Reads the JSON, TSV, CSV or CTM that `angie spot` writes. Failed recordings hold no hit."""
+    text, source = read_text(path), name_of(path)
+    if is_json(text):
+        yield from (hit for _, hit in json_records(text, source, _hit, _EXPECTED) if hit)
+    elif (table := parse_rows(text, source)).take_header(*COLUMNS):
+        for row in table.rows:
+            cells = [*row.cells[:2], *(cell.replace(",", ".") for cell in row.cells[2:])]
+            try:
+                yield from filter(None, [_hit(dict(zip(COLUMNS, cells, strict=True)))])
+            except ValueError:
+                raise InputError(f"expected {_EXPECTED}", table.place(row)) from None
+    else:
+        for name, start, end, word, confidence in parse_ctm(text, source):
+            yield Hit(name, word.replace("_", " "), start, end, confidence)
 
 
-def json_record(line: str, place: Place) -> dict[str, Any]:
-    try:
-        return dict(json.loads(line))
-    except (ValueError, TypeError, RecursionError):
-        raise InputError("expected one JSON object a line", place) from None
-
-
-def _ctm_fields(line: str, place: Place) -> dict[str, Any]:
-    try:
-        name, _, start, duration, word, confidence = [*line.split(), "1"][:6]
-        values = name, word.replace("_", " "), start, float(start) + float(duration), confidence
-    except ValueError:
-        raise InputError("expected JSON, TSV with its header, or CTM", place) from None
-    return dict(zip(COLUMNS, values, strict=True))
-
-
-def _checked_hit(fields: dict[str, Any], place: Place) -> Hit:
-    try:
-        start, end, confidence = (float(fields[key]) for key in COLUMNS[2:])
-        hit = Hit(str(fields["id"]), str(fields["keyword"]), start, end, confidence)
-    except (KeyError, TypeError, ValueError):
-        raise InputError(
-            "a hit needs an id, a keyword and three numbers: start, end, confidence", place
-        ) from None
+def _hit(fields: Record) -> Hit | None:
+    if "error" in fields:
+        return None
+    start, end, confidence = (float(fields[key]) for key in COLUMNS[2:])
     if not (0 <= start <= end < math.inf and math.isfinite(confidence)):
-        raise InputError("the hit's times or confidence are impossible", place)
-    return hit
+        raise ValueError("impossible numbers")
+    return Hit(str(fields["id"]), fields["keyword"].strip(), start, end, confidence)
 
 
 def _cells(hit: Hit) -> list[str]:
-    numbers = f"{hit.start:.3f}", f"{hit.end:.3f}", repr(hit.confidence)
-    return [_as_text(hit.id), _as_text(hit.keyword), *numbers]
-
-
-def _as_text(cell: str) -> str:
-    """Keeps a spreadsheet from running a cell as a formula."""
-    return "'" + cell if cell.lstrip()[:1] in tuple("=+-@") else cell
-
-
-def _delimited(rows: Iterable[Sequence[str]], separator: str) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(rows)
-    return text.getvalue()
+    return [hit.id, hit.keyword, f"{hit.start:.3f}", f"{hit.end:.3f}", repr(hit.confidence)]

@@ -1,20 +1,24 @@
 """Keyword lists: one phrase a line, and after tabs other spellings, sound-alikes or phonemes."""
 
-import csv
 import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
-from angie.errors import InputError, Place
-from angie.files import PathLike, read_lines
+from angie.errors import InputError, Place, some
+from angie.files import PathLike, name_of, read_text
+from angie.formats.tables import COMMENT, WORD_HEADING, Row, Table, is_spreadsheet, parse_rows
 
 log = logging.getLogger("angie")
 
-HEADING = re.compile(r"(key ?(word|phrase)|phrase|search term)s?( list)?:?|.*\w:", re.IGNORECASE)
-SPHINX_THRESHOLD = re.compile(r"\s*/\s*[\d.]+(e[-+]?\d+)?\s*/$", re.IGNORECASE)
-BULLET = re.compile(r"^([-*•]|\d+[.)])\s+")
+# Outside a spreadsheet, `word` and `term` may well be keywords.
+_HEADING = r"(key ?(word|phrase)|phrase|search term)s?( list)?"
+_TITLE = re.compile(r".*\w:")
+_ALTERNATIVES_HEADING = re.compile(r"also|alt|alias|vari|other|spell|sound|pron|phon|ipa|syn")
+_SPHINX_THRESHOLD = re.compile(r"/ *[\d.]+([eE][-+]?\d+)? */(?=[ \t,;\"]*$)", re.MULTILINE)
+_BARE_THRESHOLD = re.compile(r"0[.,]\d+|[\d.]+[eE][-+]?\d+")
+_BULLET = r"^\s*([-*•]|\d+[.)])\s+"
+_IGNORED = re.compile("|".join([COMMENT.pattern, _BULLET, _SPHINX_THRESHOLD.pattern]))
 
 
 @dataclass(frozen=True)
@@ -32,27 +36,26 @@ def keyword_of(line: str) -> Keyword:
 
 
 def read_keywords(path: PathLike) -> list[Keyword]:
-    keywords: list[Keyword] = []
-    thresholds = False
-    is_csv = Path(path).suffix.lower() == ".csv"
-    lines = [(place, line) for place, line in read_lines(path) if not re.match("# |#$|sep=", line)]
-    for place, line in lines:
-        line, cut = SPHINX_THRESHOLD.subn("", BULLET.sub("", line))
-        thresholds |= cut > 0
-        if not (cells := _cells(line, place, is_csv)):
-            continue
-        if not keywords and len(lines) > 1 and HEADING.fullmatch(cells[0]):
-            log.warning("%s: %r is taken for a heading, not a keyword", place, cells[0])
-            continue
-        keywords.append(Keyword(cells[0], tuple(cells[1:])))
+    text, source = read_text(path), name_of(path)
+    # A phrase may hold a comma, so commas part cells only where the file's name says so.
+    table = parse_rows(text, source, "\t;|," if is_spreadsheet(path) else "\t;|", _IGNORED)
+    rows = _below_header(table) or _without_header(table)
+    keywords, thresholds = [], bool(_SPHINX_THRESHOLD.search(text))
+    for row in rows:
+        phrase, *others = [cell for cell in (cell.strip(",; ") for cell in row.cells) if cell] or [
+            ""
+        ]
+        alternatives = tuple(cell for cell in others if not _BARE_THRESHOLD.fullmatch(cell))
+        thresholds |= len(alternatives) < len(others)
+        keywords += [Keyword(phrase, alternatives)] if phrase else []
     if thresholds:
         log.warning(
-            "%s: PocketSphinx's thresholds are on another scale and are not used; "
+            "%s: its thresholds are on another scale, such as PocketSphinx's, and are not used; "
             "one --threshold, a probability, serves all keywords",
-            path,
+            source,
         )
     if not keywords:
-        raise InputError("it lists no keyword", Place(str(path)))
+        raise InputError("it lists no keyword", Place(source))
     return distinct(keywords)
 
 
@@ -64,19 +67,34 @@ def distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
     return [Keyword(text, tuple(alternatives)) for text, alternatives in merged.items()]
 
 
-def _cells(line: str, place: Place, is_csv: bool) -> list[str]:
-    # A phrase may hold a comma, so commas part cells only where the file's name says so.
-    separator = next((mark for mark in "\t;|" if mark in line), "," if is_csv else "\t")
-    try:
-        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error as error:
-        raise InputError(str(error), place) from None
-    cells = [" ".join(cell.strip(", ").split()) for cell in row]
-    if separator == "\t" and cells and "," in cells[0]:
-        log.warning(
-            "%s: %r is read as one phrase; put each keyword on a line of its own, "
-            "and a tab before its alternatives",
-            place,
-            cells[0][:80],
-        )
-    return [cell for cell in cells if cell]
+def _below_header(table: Table) -> list[Row]:
+    """The column of keywords and those of alternatives: a note is nothing to listen for."""
+    heading = f"{_HEADING}|{WORD_HEADING}|names?" if is_spreadsheet(table.source) else _HEADING
+    if not (header := table.find_header(heading)) or header.row is table.rows[-1]:
+        return []
+    names, (first,) = header.row.cells, header.columns
+    named = [at for at, name in enumerate(names) if name and at != first]
+    unused = [at for at in named if not _ALTERNATIVES_HEADING.search(names[at].lower())]
+    log.info("%s: %r is taken for a heading, not a keyword", table.place(header.row), names[first])
+    if unused:
+        log.info("%s: columns not used: %s", table.source, some(names[at] for at in unused))
+    return [
+        Row(line, [cells[first], *(c for at, c in enumerate(cells) if at not in (first, *unused))])
+        for line, cells in table.rows_below(header)
+        if any(cells[first : first + 1])
+    ]
+
+
+def _without_header(table: Table) -> list[Row]:
+    rows = table.rows
+    if len(rows) > 1 and _TITLE.fullmatch(title := rows[0].cells[0]):
+        log.info("%s: %r is taken for a heading, not a keyword", table.place(rows[0]), title)
+        rows = rows[1:]
+    advice = "put each keyword on a line of its own, and a tab before its alternatives"
+    if table.separator != "\t" and (wide := next((r for r in rows if any(r.cells[1:])), None)):
+        place = table.place(wide)
+        log.warning("%s: a row is read as one keyword and its alternatives; %s", place, advice)
+    elif listed := next((row for row in rows if re.search("[,;|].", row.cells[0])), None):
+        place, phrase = table.place(listed), listed.cells[0][:80]
+        log.warning("%s: %r is read as one phrase; %s", place, phrase, advice)
+    return rows

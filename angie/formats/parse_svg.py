@@ -29,12 +29,10 @@ def parse_svg(words: Sequence[Node]) -> str:
     return svg_document(rows, edges[-1] + 1, ROW_HEIGHT * len(grid.rows) + 1)
 
 
-def timed_rows(
-    words: Sequence[Node], x_of: Callable[[float], float], *, margin: float = MARGIN
-) -> tuple[str, int]:
+def timed_rows(words: Sequence[Node], x_of: Callable[[float], float]) -> tuple[str, int]:
     """SVG elements for trees on a time axis, and their height. They start at y = 0.
 
-    `x_of` maps seconds to pixels; the layers' names end at x = `margin`. Each box has its times
+    `x_of` maps seconds to pixels; the layers' names end at x = MARGIN. Each box has its times
     as `data-start` and `data-end`. Nodes that take no time are left out.
     """
 
@@ -44,7 +42,7 @@ def timed_rows(
         return x_of(cell.node.start), x_of(cell.node.end)
 
     grid = lay_out(words)
-    return _draw(grid.layers, grid.rows, span, margin), ROW_HEIGHT * len(grid.rows)
+    return _draw(grid.layers, grid.rows, span, MARGIN), ROW_HEIGHT * len(grid.rows)
 
 
 def svg_document(elements: str, width: float, height: float) -> str:

@@ -4,14 +4,18 @@ A two-column table, split by a tab, a comma, a semicolon or white space, is read
 """
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from angie.errors import InputError, Place
-from angie.files import PathLike, read_lines
+from angie.files import PathLike, name_of, read_text
+from angie.formats.tables import COMMENT, parse_rows
 
 Phones = tuple[str, ...]
+
+_IGNORED = re.compile(rf"{COMMENT.pattern}|//.*|\s#\s.*")
+_ARROW = re.compile("->|=>|→")
+_HEADING = r"(from|to|source|target|old|new|ipa|arpabet|timit|(\w+ )?(phone(me)?|symbol)s?)"
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,14 @@ class PhoneMap:
 
 
 def read_phone_map(path: PathLike) -> PhoneMap:
+    table = parse_rows(read_text(path), name_of(path), "\t;,", _IGNORED)
+    table.take_header(_HEADING, _HEADING)
     phone_map = PhoneMap({}, {})
-    for place, line in read_lines(path):
-        text = unicodedata.normalize("NFC", line.partition("//")[0]).strip(" \t,;")
-        if not text or text.startswith("# "):
-            continue
-        separator = "->" if "->" in text else r"[\t,;]" if re.search(r"[\t,;]", text) else r"\s"
+    for row in table.rows:
+        place, text = table.place(row), "\t".join(row.cells).strip()
+        separator = (
+            _ARROW if _ARROW.search(text) else r"[\t,;]" if re.search(r"[\t,;]", text) else " "
+        )
         sides = [_phones(side) for side in re.split(separator, text, maxsplit=1)]
         if len(sides) < 2 or not all(sides):
             raise InputError("expected `phone -> phone`, with `-` for nothing", place)

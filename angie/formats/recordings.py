@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from angie.files import PathLike, read_text
+from angie.files import PathLike
 from angie.formats import kaldi
+from angie.formats.transcripts import line_id, read_label_file
 
 _AUDIO_SUFFIXES = (
     ".3gp .aac .ac3 .aif .aifc .aiff .amr .ape .au .avi .caf .flac .flv .m2ts .m4a .m4b .m4v .mka "
@@ -41,7 +42,16 @@ class Recording:
             return self.text
         for suffix in TRANSCRIPT_SUFFIXES:
             if (beside := self.path.with_suffix(suffix)).is_file():
-                return read_text(beside).strip()
+                return read_label_file(beside)
+        return None
+
+    def transcript_in(self, transcripts: Mapping[str, Sequence[str]]) -> str | None:
+        """Its line of `read_transcripts`. The file's name or path serves as an id too."""
+        parts = self.path.absolute().parts if self.end is None and not self.start else ()
+        paths = (Path(*parts[first:]).as_posix() for first in range(len(parts)))
+        for key in map(line_id, (self.id, self.id + self.path.suffix, *paths)):
+            if key in transcripts:
+                return " ".join(transcripts[key])
         return None
 
 
@@ -75,6 +85,11 @@ def find_recordings(sources: Iterable[PathLike]) -> Found:
     return found
 
 
+def is_audio(path: Path) -> bool:
+    # Hidden files include the `._name.wav` stubs that macOS leaves on foreign disks.
+    return path.suffix.lower() in AUDIO_SUFFIXES and not path.name.startswith(".")
+
+
 def _file(path: Path, name: Path) -> _Candidate:
     recording = Recording(
         _less_suffix(name),
@@ -90,8 +105,7 @@ def _less_suffix(path: Path) -> str:
 
 def _search(folder: Path) -> tuple[list[Path], list[Path]]:
     files = sorted(_files_below(folder))
-    # Hidden files include the `._name.wav` stubs that macOS leaves on foreign disks.
-    audio = [p for p in files if p.suffix.lower() in AUDIO_SUFFIXES and not p.name.startswith(".")]
+    audio = list(filter(is_audio, files))
     used = {p.with_suffix(suffix) for p in audio for suffix in (p.suffix, *TRANSCRIPT_SUFFIXES)}
     return audio, [path for path in files if path not in used]
 
@@ -132,8 +146,10 @@ def _data_folder(folder: Path) -> Iterator[_Candidate]:
 
 def _entry_path(folder: Path, entry: str) -> Path:
     """Kaldi's recipes write paths from the working directory, portable folders from their own."""
-    inside = folder / entry
-    return Path(entry) if not inside.exists() and Path(entry).exists() else inside
+    typed = entry.strip('"')
+    names = [typed, typed.replace("\\", "/")]  # as Windows writes them
+    paths = (Path(start, name) for name in names for start in (folder, ""))
+    return next(filter(os.path.exists, paths), folder / typed)
 
 
 def _with_distinct_ids(candidates: list[_Candidate]) -> list[Recording]:

@@ -8,15 +8,23 @@ from typing import Any
 from angie.errors import GrammarError, GrammarErrors, InputError, Place
 from angie.files import PathLike, read_text, write_text
 from angie.grammar.faults import find_faults
-from angie.grammar.notation import quote, read_statements
-from angie.grammar.rules import EDGE_NAME, Example, Grammar, Layer, Name, Rule, Tier, names_in
+from angie.grammar.notation import MAX_CHARACTERS, quote, read_statements
+from angie.grammar.rules import (
+    EDGE_NAME,
+    Example,
+    Grammar,
+    GrammarLike,
+    Layer,
+    Name,
+    Rule,
+    Tier,
+    names_in,
+)
 
 VERSION = 1  # of the notation; a grammar that names none has this one
 MAIN_FILE = "main.grammar"
 MAX_FILES = 100
 MAX_LAYERS = 12
-
-GrammarLike = Grammar | PathLike
 
 
 def load_grammar(grammar: GrammarLike, *, edits: Mapping[str, str] | None = None) -> Grammar:
@@ -89,7 +97,10 @@ class _GrammarReader:
             try:
                 if file not in self.edits and path.exists() and not path.is_file():
                     raise InputError("cannot be read: it is not a plain file", Place(file))
-                self.read(file, self.edits[file] if file in self.edits else read_text(file))
+                self.read(
+                    file,
+                    self.edits[file] if file in self.edits else read_text(file, 4 * MAX_CHARACTERS),
+                )
             except InputError as error:
                 message = str(error) if included_at else error.message
                 raise GrammarError(message, included_at or error.place) from None

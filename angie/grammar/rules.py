@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from angie.errors import Place
+from angie.files import PathLike
 
 EDGE_NAME = "#"  # symbol 0 of every layer
 
@@ -104,3 +105,6 @@ class Grammar:
 
     def heads_of(self, rule: Rule) -> list[str]:
         return list(dict.fromkeys(each for name in rule.heads for each in self.members(name)))
+
+
+GrammarLike = Grammar | PathLike

@@ -1,5 +1,6 @@
 """Turn a list of words with canonical morphemes into surface morphs with roles."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -8,7 +9,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein, Prefix
 
 from angie.errors import InputError, Place
-from angie.files import PathLike, read_lines
+from angie.files import PathLike
+from angie.formats.tables import WORD_HEADING, read_rows
 from angie.sublexical.morph_features import LONGEST_SPELLING
 from angie.sublexical.morphs import Morph, Role, is_letters
 
@@ -29,18 +31,17 @@ def read_morphemes(path: PathLike) -> list[Analysis]:
 
     The flags are three digits that mark inflection, derivation and compounding.
     """
-    analyses = []
-    for place, line in read_lines(path):
-        word, morphemes, flags, *_ = [field.strip(' "') for field in line.lower().split("\t")] + [
-            ""
-        ] * 2
-        pieces = tuple(morphemes.replace("@@", " ").split())
+    table, analyses = read_rows(path, "\t;,"), []
+    table.take_header(WORD_HEADING, "(morph|segment).*", optional=["flags?|categor.*"])
+    for row in table.rows:
+        word, morphemes, flags, *_ = [cell.lower() for cell in (*row.cells, "", "")]
+        pieces = tuple(re.sub(r"@@|[+|]", " ", morphemes).split())
         if not word or not pieces:
-            raise InputError("expected a word, a tab and the word's morphemes", place)
+            raise InputError("expected a word, a tab and the word's morphemes", table.place(row))
         if is_letters(word) and len(word) <= LONGEST_SPELLING:
             analyses.append(Analysis(word, pieces, flags[:1] == "1", flags[2:3] == "1"))
     if not analyses:
-        raise InputError("there are no words in this list", Place(str(path)))
+        raise InputError("there are no words in this list", Place(table.source))
     return analyses
 
 

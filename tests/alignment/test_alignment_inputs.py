@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from angie.errors import InputError
-from angie.evaluation.phones import read_phone_strings
 from angie.formats.alignments import read_aligned_words
 from angie.formats.kaldi import read_segments
 from angie.formats.phone_map import read_phone_map
+from angie.formats.phone_strings import read_phone_strings
 from angie.formats.spectrogram import spectrogram_svg
 from angie.results import Node
 

@@ -1,7 +1,9 @@
 """Reads the text of one JSGF file with Lark. The rule names in it are not yet resolved."""
 
+import io
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import Any
 import lark
 
 from angie.errors import GrammarError, InputError, Place
-from angie.files import decode_text
+from angie.files import read_text
 from angie.formats.jsgf.rules import NULL, Choice, Expansion, Reference, Repeat, Series, Tag, Word
 
 MAX_BYTES = 10_000_000
@@ -60,19 +62,26 @@ class GrammarFile:
 
 
 def read_file(path: Path) -> GrammarFile:
+    """The specification lets the header name the file's encoding."""
+    declared = _DECLARED_ENCODING.match(_head(path))
     try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-        if declared := _DECLARED_ENCODING.match(data):
-            data = data.decode(declared[1].decode()).encode()
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", Place(str(path))) from None
-    except (LookupError, UnicodeError) as error:
-        message = f"cannot be read in the encoding that its header names: {error}"
-        raise GrammarError(message, Place(str(path), 1)) from None
-    if len(data) > MAX_BYTES:
-        raise GrammarError(f"a grammar may hold {MAX_BYTES:,} bytes", Place(str(path)))
-    return parse_text(decode_text(data, str(path)), str(path))
+        encoding = declared[1].decode() if declared else "utf-8-sig"
+        io.TextIOWrapper(io.BytesIO(), encoding)  # refuses the codecs that do not give text
+        text = read_text(path, MAX_BYTES, encoding)
+    except (LookupError, UnicodeError):
+        raise GrammarError(f"cannot be read as {encoding}", Place(str(path), 1)) from None
+    except InputError as error:
+        raise GrammarError(error.message, error.place) from None
+    return parse_text(text, str(path))
+
+
+def _head(path: Path) -> bytes:
+    """Of a plain file alone, since a pipe cannot be read twice."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(200)
+    return b""
 
 
 @cache
