@@ -10,6 +10,7 @@ from angie.files import PathLike, name_of, read_text
 from angie.formats.dictionary import Entry, parse_dictionary
 from angie.formats.json_lines import Record, is_json, json_records
 from angie.formats.phonemes import without_stress
+from angie.text.folding import fold
 
 Symbols = tuple[str, ...]
 Answers = Mapping[str, Sequence[Symbols]]  # for each input, best first
@@ -40,7 +41,7 @@ def answers_of(entries: Iterable[Entry], *, stress: bool = True, spelling: bool 
     """Each word's phonemes or, with `spelling`, the letters for each string of phonemes."""
     answers = defaultdict(list)
     for entry in entries:
-        word, phonemes = entry.word.lower(), entry.phonemes
+        word, phonemes = fold(entry.word), entry.phonemes
         phonemes = phonemes if stress else without_stress(phonemes)
         if spelling:
             answers[" ".join(phonemes)].append(tuple(word))

@@ -15,7 +15,7 @@ Phones = tuple[str, ...]
 
 _IGNORED = re.compile(rf"{COMMENT.pattern}|//.*|\s#\s.*")
 _ARROW = re.compile("->|=>|→")
-_HEADING = r"(from|to|source|target|old|new|ipa|arpabet|timit|(\w+ )?(phone(me)?|symbol)s?)"
+_HEADING = r"ipa|arpabet|timit|(\w+ )?(phone(me)?|symbol)s?"
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ class PhoneMap:
 
 def read_phone_map(path: PathLike) -> PhoneMap:
     table = parse_rows(read_text(path), name_of(path), "\t;,", _IGNORED)
-    table.take_header(_HEADING, _HEADING)
+    if not table.take_header("from|source|old", "to|target|new"):
+        table.take_header(_HEADING, _HEADING)
     phone_map = PhoneMap({}, {})
     for row in table.rows:
         place, text = table.place(row), "\t".join(row.cells).strip()

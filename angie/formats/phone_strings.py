@@ -30,8 +30,11 @@ def read_transcriptions(path: PathLike) -> Iterator[Transcription]:
     table = parse_rows(text, source, "\t;," if is_spreadsheet(path) else "\t")
     table.take_header(f"{WORD_HEADING}|text|sentence|name|id", SOUND_HEADING)
     for row in table.rows:
-        if cells := [cell for cell in row.cells if cell]:
-            yield Transcription(cells[-1].split(), " ".join(cells[:-1]).split(), table.place(row))
+        *words, phones = filter(None, row.cells)
+        if words[1:]:
+            message = "expected the words, a tab and the phones, or a header that names them"
+            raise InputError(message, table.place(row))
+        yield Transcription(phones.split(), "".join(words).split(), table.place(row))
 
 
 def read_phone_strings(path: Path) -> dict[str, list[str]]:

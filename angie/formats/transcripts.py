@@ -81,7 +81,8 @@ def _table_rows(table: Table) -> Rows:
         texts = [cell for cell in cells if cell]
         if table.separator == "|":  # LJSpeech and its kin end with the text as it is said
             texts = texts[-1:]
-        if not key or (len(texts) > 1 and table.separator != "\t"):
+        words_in_cells = table.separator == "\t" and " " not in "".join(texts)  # as Kaldi allows
+        if not key or (len(texts) > 1 and not words_in_cells):
             message = "expected an id and one text, or a header that names the `id` and `text`"
             raise InputError(message, table.place(row))
         yield table.place(row), (key, " ".join(texts))
