@@ -1,7 +1,8 @@
 """Refuses, before any work, an output that cannot be written or that would destroy an input."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -19,28 +20,36 @@ FOLDER_FILES = (
 )
 
 
-class CheckedCommand(TyperCommand):
-    def invoke(self, ctx: Any) -> Any:
+def checked(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, after a check of its outputs."""
+
+    @wraps(command)
+    def run(**given: Any) -> None:
         inputs = [
             path
-            for each in self.params
-            if each.name not in OUTPUTS and (each.type.name == "path" or each.name in TEXT_INPUTS)
-            for path in _paths(ctx.params.get(each.name))
+            for name, value in given.items()
+            if name not in OUTPUTS
+            for path in _paths(value, is_text=name in TEXT_INPUTS)
         ]
-        reads_transcripts = self.name == "align" and not (
-            ctx.params["text"] or ctx.params["transcripts"]
-        )
-        for out in (Path(ctx.params[name]) for name in OUTPUTS if ctx.params.get(name)):
+        reads_transcripts = "text" in given and not (given["text"] or given.get("transcripts"))
+        for out in (given[name] for name in OUTPUTS if given.get(name)):
             if str(out) != "-":
                 _check_writable(out)
-                if os.path.isfile(out):  # noqa: PTH113 - this one never raises
+                if out.is_file():
                     _check_spared(out, inputs, reads_transcripts)
-        return super().invoke(ctx)
+        command(**given)
+
+    return run
 
 
-def _paths(value: Any) -> Iterator[Path]:
-    for each in map(str, value if isinstance(value, list | tuple) else [value] if value else []):
-        yield from map(Path, filter(os.path.exists, {each, each.partition("=")[2]}))
+class CheckedCommand(TyperCommand):
+    pass
+
+
+def _paths(value: Any, *, is_text: bool) -> Iterator[Path]:
+    for each in value if isinstance(value, list) else [value]:
+        if isinstance(each, Path) or (is_text and each):
+            yield from map(Path, filter(os.path.exists, {each, str(each).partition("=")[2]}))
 
 
 def _check_writable(out: Path) -> None:
