@@ -1,21 +1,24 @@
-"""Keeps compiled arrays between runs. Losing them costs only time."""
+"""Keeps what is slow to compile between runs. Losing it costs only time."""
 
-import hashlib
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
+from xxhash import xxh3_128
 
-from angie.errors import ModelError
+from angie.code_digest import code_digest
 from angie.files import cache_folder
-from angie.model import read_arrays, write_arrays
+from angie.snapshot import bytes_of, mapped, read_snapshot, write_snapshot
 
-KEPT_FILES = 24
+KEPT_BYTES = 1_000_000_000
+KEPT_FILES = 500
 
-Arrays = dict[str, np.ndarray]
+Value = TypeVar("Value")
+Key = Iterable[str | Path | np.ndarray]
 
 
 @cache
@@ -24,40 +27,63 @@ def announce_compiling() -> None:
     logging.getLogger("angie").info("Compiling; later runs will not need to.")
 
 
-def cached_arrays(key: Iterable[str | Path], build: Callable[[], Arrays]) -> Arrays:
-    """What `build` gives, which must depend only on the texts and the files' contents in `key`."""
-    path = cache_folder() / "compiled" / f"{_digest(key)}.safetensors"
-    with suppress(ModelError):
-        arrays = read_arrays(path)[0]
+def cached(key: Key, build: Callable[[], Value], *types: type) -> Value:
+    """What `build` gives: a nest of arrays, plain values and records of `types`.
+
+    It must depend only on its code and on the texts, arrays and files' contents in `key`.
+    """
+    path = cache_folder() / "compiled" / _name(key, build)
+    with suppress(OSError, ValueError):
+        value = read_snapshot(path, types)
         with suppress(OSError):
             path.touch()  # the least recently used go first
-        return arrays
+        return value
     announce_compiling()
-    arrays = build()
+    value = build()
     with suppress(OSError):
-        write_arrays(path, arrays)
-        by_age = sorted(path.parent.iterdir(), key=lambda file: file.stat().st_mtime)
-        for old in by_age[:-KEPT_FILES]:
-            old.unlink()
-    return arrays
+        write_snapshot(path, value, types)
+        _evict(path.parent)
+    return value
 
 
-def remembered_arrays(key: Iterable[str | Path], build: Callable[[], Arrays]) -> Arrays:
+def remembered(key: Key, build: Callable[[], Value], *types: type) -> Value:
     """The same for what is too short-lived to store: the last few are kept in memory."""
-    arrays = _slot(_digest(key))
-    if not arrays:
-        arrays.update(build())
-    return arrays
+    slot = _slot(_name(key, build))
+    if not slot:
+        slot.append(build())
+    return slot[0]
+
+
+def digest(key: Key) -> str:
+    """A file that cannot be read counts as a content of its own, and is left to its reader."""
+    total = xxh3_128()
+    for part in key:
+        if isinstance(part, np.ndarray):
+            content, kind = bytes_of(part), f"{part.dtype} {part.shape}"
+        elif isinstance(part, str):
+            content, kind = memoryview(part.encode("utf-8", "surrogatepass")), "text"
+        else:
+            content, kind = memoryview(b""), f"unreadable {part.exists()}"
+            with suppress(OSError):
+                content, kind = mapped(part), "file"
+        total.update(f"{kind} {len(content)} ".encode())
+        total.update(content)
+    return total.hexdigest()
+
+
+def _name(key: Key, build: Callable[[], Any]) -> str:
+    return digest([build.__qualname__, code_digest(build.__module__), *key])
 
 
 @lru_cache(maxsize=2)
-def _slot(digest: str) -> Arrays:
-    return {}
+def _slot(name: str) -> list[Any]:
+    return []
 
 
-def _digest(key: Iterable[str | Path]) -> str:
-    digest = hashlib.sha256()
-    for part in key:
-        content = part.encode("utf-8", "replace") if isinstance(part, str) else part.read_bytes()
-        digest.update(b"%d " % len(content) + content)
-    return digest.hexdigest()[:32]
+def _evict(folder: Path) -> None:
+    files = sorted(((file.stat(), file) for file in folder.iterdir()), key=lambda f: -f[0].st_mtime)
+    total = 0
+    for number, (status, file) in enumerate(files):
+        total += status.st_size
+        if number >= KEPT_FILES or (number and total > KEPT_BYTES):
+            file.unlink(missing_ok=True)

@@ -1,54 +1,97 @@
 """How ANGIE's numba kernels are compiled: cached on disk, and free of the interpreter's lock.
 
-numba's cache notices edits to a kernel's own file alone, so kernels that call each other
-stay in one file.
+numba takes longer to load than a small job takes to run, so it waits for a kernel's first call.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import cache, partial, update_wrapper
+from pickle import UnpicklingError
+from threading import RLock
+from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core import event
 
 from angie.cache import announce_compiling
+from angie.code_digest import code_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels widen stored 32-bit numbers with this, so that each step is compiled for one type alone.
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
+_preparing = RLock()
+
 
 def kernel(function: Function) -> Function:
     """Compiles a function that Python calls."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return cast(Function, _Kernel(function, cache=True, nogil=True))
 
 
 def in_place_kernel(function: Function) -> Function:
     """A `kernel` that neither allocates nor returns arrays, and so counts no references."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+    return cast(Function, _Kernel(function, cache=True, nogil=True, _nrt=False))
+
+
+def vector_kernel(function: Function) -> Function:
+    """A `kernel` whose sums may be reordered, without which they cannot be vectorised."""
+    return cast(Function, _Kernel(function, cache=True, nogil=True, fastmath=True))
 
 
 def inner_kernel(function: Function) -> Function:
     """Compiles a step of a kernel. It is inlined, and cannot allocate arrays."""
-    return numba.njit(
-        error_model="numpy",
-        forceinline=True,
-        no_cfunc_wrapper=True,
-        no_cpython_wrapper=True,
-        _nrt=False,
-    )(function)
+    options = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True, "_nrt": False}
+    return cast(Function, _Kernel(function, forceinline=True, **options))
 
 
-class _CompileNotice(event.Listener):
-    """numba raises this event only when its cache misses."""
+class _Kernel:
+    def __init__(self, function: Any, **options: bool) -> None:
+        update_wrapper(self, function)
+        self._function, self._options = function, options
+        self._dispatcher: Any = None
 
-    def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("angie."):
-            announce_compiling()
+    def __call__(self, *arguments: Any) -> Any:
+        dispatcher = self._dispatcher or self._prepare()
+        try:
+            return dispatcher(*arguments)
+        except (EOFError, UnpicklingError):  # numba's cache is damaged
+            dispatcher.recompile()
+            return dispatcher(*arguments)
 
-    def on_end(self, ended: event.Event) -> None:
-        pass
+    @property
+    def signatures(self) -> list:
+        return self._prepare().signatures
+
+    def _prepare(self) -> Any:
+        with _preparing:
+            if self._dispatcher is None:
+                function, names = self._function, self._function.__globals__
+                for name in function.__code__.co_names:
+                    if isinstance(names.get(name), _Kernel):
+                        names[name] = names[name]._prepare()
+                # numba notices edits to a kernel's own file alone, but keeps each name apart.
+                function.__qualname__ += "_" + code_digest(function.__module__)[:12]
+                compiler = partial(_numba().njit, function, error_model="numpy")
+                try:
+                    self._dispatcher = compiler(**self._options)
+                except RuntimeError:  # there is no folder that numba may write its cache in
+                    self._dispatcher = compiler(**self._options | {"cache": False})
+            return self._dispatcher
 
 
-event.register("numba:compile", _CompileNotice())
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.core import event
+
+    class CompileNotice(event.Listener):
+        """numba raises this event only when its cache misses."""
+
+        def on_start(self, started: event.Event) -> None:
+            if started.data["dispatcher"].py_func.__module__.startswith("angie."):
+                announce_compiling()
+
+        def on_end(self, ended: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", CompileNotice())
+    return numba

@@ -11,8 +11,9 @@ from random_grammars import SYMBOLS, grammar_text, random_rules, random_tier, st
 from angie.errors import GrammarError
 from angie.grammar.compiler import compile_columns
 from angie.grammar.loading import load_grammar
+from angie.rows import Rows
 from angie.search.decoder import EXACT, Decoder
-from angie.search.steps import Strings, exact_matches, string_steps
+from angie.search.steps import exact_matches, string_steps
 from angie.sublexical.columns import ColumnCounts, weigh_columns
 from angie.sublexical.transcript import transcript_network
 from angie.sublexical.variant_compiler import compile_variants
@@ -164,7 +165,7 @@ def test_the_variants_of_a_phrase_sum_to_one(seed):
     network = transcript_network([[(word, 0.0)] for word in words])
     # Inputs of every length on which each terminal fits, and that no pause can pad.
     table = table._replace(pause=-1)
-    anything = Strings.of([[0] * size for size in range(1, 13)])
+    anything = Rows.of([[0] * size for size in range(1, 13)])
     decoder = Decoder(network, table, pruning=EXACT)
     totals = decoder.total_of_each(string_steps(anything, np.zeros((1, 4))))
     assert np.exp(totals).sum() == pytest.approx(1, abs=1e-5)
@@ -179,7 +180,7 @@ def test_a_context_reaches_across_a_word_edge_but_not_a_pause():
     )
 
     def parses(phones):
-        tokens = Strings.of([[variants.terminals.index(phone) for phone in phones.split()]])
+        tokens = Rows.of([[variants.terminals.index(phone) for phone in phones.split()]])
         return decoder.decode(string_steps(tokens, exact_matches(len(variants.terminals)))).complete
 
     assert [parses(each) for each in ("d y u", "jh y u", "jh u", "d sil y u")] == [True] * 4

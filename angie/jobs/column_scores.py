@@ -7,11 +7,11 @@ import numpy as np
 
 from angie.automaton import NONE
 from angie.jobs.parsing.strings import Alphabet
+from angie.rows import Rows
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning
-from angie.search.steps import EDGE_FORBIDDEN, Strings, string_steps
+from angie.search.steps import string_steps
 from angie.sublexical.language import Language
-from angie.sublexical.letters.rows import Rows
 
 _PRUNING = Pruning(beam=7.0, cap=12, lattice_beam=3.0)
 
@@ -26,8 +26,7 @@ class ColumnScores:
         if not len(rows.values):
             return np.empty(0)
         decoder, matches = self._search
-        steps = string_steps(Strings(*rows), matches)
-        steps.boundaries["edge"][steps.boundaries["row"] != NONE] = EDGE_FORBIDDEN
+        steps = string_steps(rows, matches, one_word=True)
         return decoder.total_of_each(steps)
 
     @cached_property

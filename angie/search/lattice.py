@@ -41,18 +41,30 @@ class Lattice:
 
     def best(self, count: int = 1) -> Paths:
         inputs, scores, offsets, trail = best_paths(
-            self.nodes, self.links, best_links(self.nodes, self.links), self.stops, count, self.beam
+            self.nodes, self.links, self.best_links(), self.stops, count, self.beam
         )
-        arcs = self.links["arc"].take(trail)
-        shown = (arcs != START) & (arcs != HOLD)
+        shown = self.is_move(trail)
         offsets = np.concatenate(([0], np.cumsum(shown)))[offsets]
-        links = self.links.take(trail[shown])
-        firsts = np.concatenate(([0], self.stops))[inputs]
-        moves = np.empty(len(links), MOVE)
-        moves["step"] = self.nodes["step"][links["source"]] - np.repeat(firsts, np.diff(offsets))
+        moves = self.moves_of(trail[shown])
+        moves["step"] -= np.repeat(np.concatenate(([0], self.stops))[inputs], np.diff(offsets))
+        return Paths(inputs, scores, offsets, moves)
+
+    def best_links(self) -> np.ndarray:
+        """For each node, the last link of the best path to it."""
+        return best_links(self.nodes, self.links)
+
+    def is_move(self, numbers: np.ndarray) -> np.ndarray:
+        """Which of these links a path shows: all but its start and its holds."""
+        arcs = self.links["arc"].take(numbers)
+        return (arcs != START) & (arcs != HOLD)
+
+    def moves_of(self, numbers: np.ndarray) -> np.ndarray:
+        """These links, as MOVE records."""
+        links, moves = self.links.take(numbers), np.empty(len(numbers), MOVE)
+        moves["step"] = self.nodes["step"][links["source"]]
         moves["arc"], moves["variant"] = links["arc"], links["variant"]
         moves["terminal"] = self.variants.phases["terminal"][self.nodes["phase"][links["target"]]]
-        return Paths(inputs, scores, offsets, moves)
+        return moves
 
     def forward(self, scale: float = 1.0) -> np.ndarray:
         """For each node, the log of the sum over the paths to it, their scores times `scale`."""
@@ -92,7 +104,7 @@ class Lattice:
         at_edge = self.at_edge
         chosen = np.flatnonzero(at_edge[self.links["target"]])
         links = self.links[chosen]
-        sources = word_origins(self.nodes, self.links, at_edge)[links["source"]]
+        sources = word_origins(self.links, self.best_links(), at_edge)[links["source"]]
         on_arc = links["arc"] >= 0
         arcs = self.network.arcs[links["arc"][on_arc]]
         words = np.empty(len(links), WORD_LINK)

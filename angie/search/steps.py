@@ -1,12 +1,11 @@
 """The input to a search: boundaries, and each terminal's score over the step after each."""
 
-from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from angie.automaton import NONE
+from angie.rows import Rows
 
 BOUNDARY = np.dtype(
     [
@@ -41,25 +40,16 @@ def graph_steps(scores: np.ndarray, *, starts: bool = True, ends: bool = True) -
     return Steps(boundaries, np.require(scores, np.float32, ["C", "W"]), True, -np.inf)
 
 
-class Strings(NamedTuple):
-    """A batch of token strings: string i is `tokens[offsets[i] : offsets[i + 1]]`."""
-
-    tokens: np.ndarray
-    offsets: np.ndarray
-
-    @classmethod
-    def of(cls, strings: Sequence[Sequence[int]]) -> "Strings":
-        offsets = np.zeros(len(strings) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=offsets[1:])
-        return cls(np.fromiter(chain.from_iterable(strings), np.int32, offsets[-1]), offsets)
-
-
-def string_steps(strings: Strings, matches: np.ndarray, *, skip_score: float = -np.inf) -> Steps:
+def string_steps(
+    strings: Rows, matches: np.ndarray, *, skip_score: float = -np.inf, one_word: bool = False
+) -> Steps:
     """Strings one after another. `matches[token, terminal]` scores reading one as the other."""
-    boundaries = _boundaries(np.insert(strings.tokens, strings.offsets[1:], NONE))
-    starts = strings.offsets + np.arange(len(strings.offsets))
+    boundaries = _boundaries(np.insert(strings.values, strings.starts[1:], NONE))
+    starts = strings.starts + np.arange(len(strings.starts))
     boundaries["entry"][starts[:-1]] = 0
     boundaries["exit"][starts[1:] - 1] = 0
+    if one_word:
+        boundaries["edge"][boundaries["row"] != NONE] = EDGE_FORBIDDEN
     return Steps(boundaries, np.require(matches, np.float32, ["C", "W"]), False, float(skip_score))
 
 

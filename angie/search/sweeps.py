@@ -64,7 +64,7 @@ def summed_scores(nodes: np.ndarray, links: np.ndarray, scale: float, backward: 
 
 @kernel
 def best_links(nodes: np.ndarray, links: np.ndarray) -> np.ndarray:
-    """For each node, the link by which it got its score; of ties, the first."""
+    """Of the links by which a node got its score, the first."""
     best = np.full(len(nodes), NONE, np.int32)
     for index in range(len(links) - 1, -1, -1):
         link = links[index]
@@ -74,13 +74,13 @@ def best_links(nodes: np.ndarray, links: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def word_origins(nodes: np.ndarray, links: np.ndarray, at_edge: np.ndarray) -> np.ndarray:
+def word_origins(links: np.ndarray, best_link: np.ndarray, at_edge: np.ndarray) -> np.ndarray:
     """For each node, the last node between words on the best path to it, which may be itself."""
-    origins = np.full(len(nodes), NONE, np.int32)
+    origins = np.full(len(at_edge), NONE, np.int32)
     origins[ORIGIN] = ORIGIN
-    for link in links:
-        arrival = nodes[link.source].score + link.score
-        if origins[link.target] == NONE and arrival == nodes[link.target].score:
+    for index in range(len(links)):
+        link = links[index]
+        if best_link[link.target] == index:
             origins[link.target] = link.target if at_edge[link.target] else origins[link.source]
     return origins
 

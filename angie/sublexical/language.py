@@ -2,33 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from os.path import abspath
 from pathlib import Path
 
 import numpy as np
 
-from angie.automaton import ARC, EDGE, STATE, Automaton
-from angie.cache import cached_arrays, remembered_arrays
-from angie.errors import GrammarError, ModelError
+from angie.automaton import EDGE, Automaton
+from angie.cache import cached, remembered
+from angie.errors import GrammarError, ModelError, Place
 from angie.files import PACKAGE
 from angie.grammar.compiler import ColumnAutomaton, compile_columns
-from angie.grammar.loading import GrammarLike, load_grammar
-from angie.grammar.rules import Grammar
+from angie.grammar.rules import Example, Grammar, GrammarLike, Layer, Name, Pattern, Rule, Tier
 from angie.model import Model, ModelLike
 from angie.sublexical import counts
 from angie.sublexical.columns import Columns, weigh_columns
 from angie.sublexical.lexicon import Lexicon
 from angie.sublexical.trees import Trees
 from angie.sublexical.variant_compiler import compile_variants
-from angie.sublexical.variant_table import PHASE, VariantTable, with_units
+from angie.sublexical.variant_table import VariantTable, with_units
 from angie.sublexical.variants import Variants
 
-# What is compiled depends on this code as well as on the model.
-_COMPILERS = (
-    *sorted((PACKAGE / "grammar").glob("*.py")),
-    *sorted((PACKAGE / "sublexical").glob("variant*.py")),
-    PACKAGE / "sublexical" / "columns.py",
-    Path(__file__),
-)
+_GRAMMAR_TYPES = Grammar, Layer, Tier, Rule, Pattern, Name, Example, Place
 
 
 class Language:
@@ -37,12 +31,12 @@ class Language:
     def __init__(self, model: ModelLike = None, grammar: GrammarLike | None = None) -> None:
         self.model = Model.open(model)
         self.lexicon = Lexicon(self.model)
-        self._other_grammar = None if grammar is None else load_grammar(grammar)
+        self._other_grammar = None if grammar is None else _read_grammar(grammar)
         self._tables: dict[tuple[str, float | None], VariantTable] = {}
 
     @cached_property
     def grammar(self) -> Grammar:
-        return self._other_grammar or load_grammar(self.model.grammar_folder)
+        return self._other_grammar or _cached_grammar(self.model.grammar_folder)
 
     @property
     def has_own_grammar(self) -> bool:
@@ -109,19 +103,14 @@ class Language:
         """The phone tier or the dictionary tier, for the search."""
         tier = "dictionary" if dictionary else self._phone_tier
 
-        def build() -> dict[str, np.ndarray]:
+        def build() -> VariantTable:
             variants = self.dictionary if dictionary else self.variants
-            table = compile_variants(variants, missing_score=missing_score)
-            arrays = {name: np.asarray(value) for name, value in table._asdict().items()}
-            return arrays | {"phases": table.phases.view(np.int32)}
+            return compile_variants(variants, missing_score=missing_score)
 
         if (tier, missing_score) not in self._tables:
             own = self.grammar.tiers[tier]
-            rules = own.symbols, own.rules, self.phonemes, missing_score
-            arrays = cached_arrays(self._key(rules, counts.VARIANTS), build)
-            fields = {name: each if each.ndim else int(each) for name, each in arrays.items()}
-            fields["phases"] = arrays["phases"].view(PHASE)
-            self._tables[tier, missing_score] = VariantTable(**fields)  # type: ignore[arg-type]
+            key = self._key((own.symbols, own.rules, self.phonemes, missing_score), counts.VARIANTS)
+            self._tables[tier, missing_score] = cached(key, build, VariantTable)
         return self._tables[tier, missing_score]
 
     def table_for(
@@ -144,20 +133,30 @@ class Language:
         return "phone" if "phone" in self.grammar.tiers else "dictionary"
 
     def _columns(self, name: str) -> Columns:
-        def build() -> dict[str, np.ndarray]:
+        def build() -> tuple[np.ndarray, Automaton]:
             stored = counts.load_column_counts(self.model, name)
             columns = weigh_columns(self.grammar, self.automaton, stored)
-            states, arcs, _ = columns.network
-            return {"labels": columns.labels, "states": states.view("i4"), "arcs": arcs.view("i4")}
+            return columns.labels, columns.network
 
         # A grammar that is being edited would only flood the cache on disk.
-        keep = cached_arrays if self.has_own_grammar else remembered_arrays
+        keep = cached if self.has_own_grammar else remembered
         layers = [(layer.name, layer.symbols, layer.rules) for layer in self.grammar.layers]
-        arrays = keep(self._key(layers, name), build)
-        network = Automaton(arrays["states"].view(STATE), arrays["arcs"].view(ARC))
-        return Columns(self.grammar, arrays["labels"], network)
+        return Columns(self.grammar, *keep(self._key(layers, name), build, Automaton))
 
     def _key(self, rules: object, counts_file: str) -> list[str | Path]:
         """Only the rules that are compiled, so that editing others does not compile them again."""
-        stored = [self.model.folder / counts_file] if self.model.has(counts_file) else []
-        return [repr((rules, self.grammar.classes)), *stored, *_COMPILERS]
+        return [repr((rules, self.grammar.classes)), self.model.folder / counts_file]
+
+
+def _cached_grammar(folder: Path) -> Grammar:
+    files = sorted(Path(abspath(folder)).glob("*"))  # noqa: PTH100 - as the reader names them
+    key = [*map(str, files), *files, PACKAGE / "grammar" / "notation.lark"]
+    grammar = cached(key, lambda: _read_grammar(folder), *_GRAMMAR_TYPES)
+    # The key would not notice the edits of a file that is included from elsewhere.
+    return grammar if set(map(Path, grammar.sources)) <= set(files) else _read_grammar(folder)
+
+
+def _read_grammar(grammar: GrammarLike) -> Grammar:
+    from angie.grammar.loading import load_grammar  # Lark is slow to import
+
+    return load_grammar(grammar)

@@ -10,15 +10,19 @@ fit them, or a word is given in phonemes alone, the word is parsed when it is us
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from angie.cache import cached
 from angie.errors import ModelError, Place
 from angie.files import write_text
 from angie.model import Model
+from angie.text_table import TextTable
 
 WORDS, UNITS = "lexicon/words.tsv", "lexicon/units.tsv"
+_RECENT = 1 << 15  # lines kept at hand
 
 Column = tuple[tuple[str, ...], int]  # labels from the top down, and the height
 
@@ -51,20 +55,26 @@ class Lexicon:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._units: dict[str, Unit] = {}
+        self._lines_of = lru_cache(_RECENT)(lambda word: self._word_lines.get(word) or "")
+        self._unit_line = lru_cache(_RECENT)(self._read_unit_line)
 
     def __contains__(self, word: str) -> bool:
-        return word in self._word_lines
+        return bool(self._lines_of(word))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._word_lines)
+        return iter(self._word_lines.keys())
 
     def __len__(self) -> int:
         return len(self._word_lines)
 
+    @property
+    def files(self) -> list[Path]:
+        return [self.model.folder / WORDS, self.model.folder / UNITS]
+
     def pronunciations(self, word: str) -> list[tuple[str, ...]]:
         """A word's phonemes, as the dictionary spells them and in its order."""
         return [
-            tuple(" ".join([self._unit_line(name, word)[0] for name in names]).split())
+            tuple(" ".join([self._unit_line(name)[0] for name in names]).split())
             if label
             else tuple(names)
             for label, names in self._fields(word)
@@ -73,18 +83,21 @@ class Lexicon:
     def entries(self, word: str) -> list[Entry]:
         entries = []
         for label, names in self._fields(word):
-            units = tuple([self._unit(name, word) for name in names]) if label else ()
+            units = tuple([self._unit(name) for name in names]) if label else ()
             phonemes = sum([unit.phonemes for unit in units], ()) if label else tuple(names)
             entries.append(Entry(word, phonemes, label, units))
         return entries
 
     @cached_property
-    def _word_lines(self) -> dict[str, str]:
-        return self._read(WORDS) if self.model.has(WORDS) else {}
+    def _word_lines(self) -> TextTable:
+        return self._table(WORDS) if self.model.has(WORDS) else TextTable.of({})
 
     @cached_property
-    def _unit_lines(self) -> dict[str, str]:
-        return self._read(UNITS)
+    def _unit_lines(self) -> TextTable:
+        return self._table(UNITS)
+
+    def _table(self, name: str) -> TextTable:
+        return cached([self.model.folder / name], lambda: TextTable.of(self._read(name)), TextTable)
 
     def _read(self, name: str) -> dict[str, str]:
         """Each key's lines, less the key, with a newline between them."""
@@ -100,30 +113,31 @@ class Lexicon:
         return lines
 
     def _fields(self, word: str) -> Iterator[tuple[str, list[str]]]:
-        for line in self._word_lines.get(word, "").split("\n"):
+        for line in self._lines_of(word).split("\n"):
             if line.strip():
                 label, _, names = line.strip().rpartition("\t")
                 yield label.strip(), names.split()
 
-    def _unit_line(self, name: str, word: str) -> tuple[str, str]:
+    def _read_unit_line(self, name: str) -> tuple[str, str]:
         if (line := self._unit_lines.get(name.lower())) is None:
-            raise ModelError(f"there is no unit `{name}`", self._place(WORDS, word))
+            raise ModelError(f"there is no unit `{name}`", self._place(WORDS, name))
         if "\n" in line:
             raise ModelError(f"the unit `{name}` is listed twice", self._place(UNITS, name))
         phonemes, _, tree = line.partition("\t")
         return phonemes, tree
 
-    def _unit(self, name: str, word: str) -> Unit:
+    def _unit(self, name: str) -> Unit:
         if name not in self._units:
-            phonemes, tree = self._unit_line(name, word)
+            phonemes, tree = self._unit_line(name)
             spelling = unquote(name.rpartition(".")[0])
             self._units[name] = Unit(spelling, tuple(phonemes.split()), _read_tree(tree))
         return self._units[name]
 
-    def _place(self, name: str, key: str) -> Place:
-        keys = (line.partition("\t")[0] for line in self.model.read_text(name).split("\n"))
-        line = next((n for n, each in enumerate(keys, 1) if each.lower() == key.lower()), 0)
-        return Place(str(self.model.folder / name), line)
+    def _place(self, file: str, unit: str) -> Place:
+        """The first line that names a unit."""
+        lines = enumerate(self.model.read_text(file).lower().split("\n"), 1)
+        line = next((number for number, text in lines if unit.lower() in text.split()), 0)
+        return Place(str(self.model.folder / file), line)
 
 
 def save_lexicon(model: Model, entries: Iterable[Entry]) -> None:

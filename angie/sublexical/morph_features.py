@@ -4,13 +4,17 @@ Every feature is a hash of letters and of what the dictionary says about the two
 whole dictionary is described by a few dozen array operations.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from angie.cache import cached
 from angie.formats.phonemes import without_stress
+from angie.rows import BASE, RunHashes, places_in, powers
+from angie.sublexical.lexicon import Lexicon
 
 Hashes = NDArray[np.uint64]
 Integers = NDArray[np.int64]
@@ -18,8 +22,8 @@ Integers = NDArray[np.int64]
 FEATURE_BITS = 18
 COMPARED_PHONEMES = 16
 LONGEST_SPELLING = 64  # letters; a longer one is left whole
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_POWERS = np.cumprod([np.uint64(1)] + [_MULTIPLIER] * (LONGEST_SPELLING + 2), dtype=np.uint64)
+_MULTIPLIER = np.uint64(BASE)
+_POWERS = powers(BASE, LONGEST_SPELLING + 3)
 
 # How one side of a cut relates to the dictionary word that is spelt like it.
 ABSENT, SOUND_UNKNOWN, SOUNDS_DIFFERENT, SOUNDS_NEAR, STRESS_DIFFERS, SOUNDS_SAME = range(6)
@@ -34,13 +38,7 @@ class Spellings:
         self.starts = self.ends - self.lengths
         text = "\0" + "\0".join(spellings) + "\0"  # the separators stand for the word's edges
         self.letters = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-        self._running = np.zeros(len(self.letters) + 1, np.uint64)
-        self._inverse_powers = _powers(pow(int(_MULTIPLIER), -1, 2**64), len(self.letters) + 1)
-        weighted = (self.letters + np.uint64(1)) * _powers(int(_MULTIPLIER), len(self.letters))
-        np.cumsum(weighted, out=self._running[1:])
-
-    def hash(self, start: Integers, end: Integers) -> Hashes:
-        return (self._running[end] - self._running[start]) * self._inverse_powers[start]
+        self.hash = RunHashes(self.letters).polynomial
 
     def cuts(self) -> tuple[Integers, Integers]:
         """For each place between two letters: its word, and the position of the letter after it."""
@@ -50,47 +48,69 @@ class Spellings:
         return word, self.starts[word] + within + 1
 
 
-class DictionaryEvidence:
+class DictionaryEvidence(NamedTuple):
     """A pronouncing dictionary, indexed to tell whether part of a word is itself a word."""
 
-    def __init__(self, dictionary: Mapping[str, Sequence[str]]) -> None:
-        self.words = dictionary.keys()
+    words: Container[str]
+    hashes: Hashes  # [entry]: of its spelling; ascending
+    heads: np.ndarray  # [entry, place]: its first phonemes, and then 0
+    tails: np.ndarray  # the same from its end
+    unstressed: np.ndarray  # [phoneme]: the same for those that differ only in stress
+    beginnings: Hashes  # of the words; ascending
+    family_sizes: np.ndarray  # [beginning], and last 0
+
+    @classmethod
+    def of(cls, dictionary: Mapping[str, Sequence[str]]) -> "DictionaryEvidence":
         spellings = Spellings(list(dictionary))
         hashes = spellings.hash(spellings.starts, spellings.ends)
-        self._entries = np.argsort(hashes)
-        self._hashes = hashes[self._entries]
         word, cut = spellings.cuts()
-        self._beginnings = np.unique(
-            spellings.hash(spellings.starts[word], cut), return_counts=True
+        beginnings = spellings.hash(spellings.starts[word], cut)
+        beginnings, sizes = np.unique(beginnings, return_counts=True)
+
+        sounds, order = list(dictionary.values()), np.argsort(hashes)
+        numbers = {name: n for n, name in enumerate(sorted(set(chain.from_iterable(sounds))), 1)}
+        plain, kind = without_stress(numbers), np.min_scalar_type(len(numbers))
+        phonemes = np.array([*map(numbers.__getitem__, chain.from_iterable(sounds)), 0], kind)
+        lengths = np.fromiter(map(len, sounds), np.int64, len(sounds))
+        ends, lengths = np.cumsum(lengths)[order, None], lengths[order, None]
+        place = np.arange(COMPARED_PHONEMES)
+        return cls(
+            dictionary.keys(),
+            hashes[order],
+            phonemes[np.where(place < lengths, ends - lengths + place, -1)],
+            phonemes[np.where(place < lengths, ends - 1 - place, -1)],
+            np.array([0] + [plain.index(name) + 1 for name in plain], kind),
+            beginnings,
+            np.append(sizes, 0).astype(np.int32),
         )
 
-        sounds = list(dictionary.values())
-        numbers = {name: n for n, name in enumerate(sorted(set(chain.from_iterable(sounds))), 1)}
-        plain = without_stress(numbers)
-        self._unstressed = np.array([0] + [plain.index(name) + 1 for name in plain], np.int32)
-        phonemes = np.array([*map(numbers.__getitem__, chain.from_iterable(sounds)), 0], np.int32)
-        lengths = np.fromiter(map(len, sounds), np.int64, len(sounds))[:, None]
-        ends, place = np.cumsum(lengths)[:, None], np.arange(COMPARED_PHONEMES)
-        self._heads = phonemes[np.where(place < lengths, ends - lengths + place, -1)]
-        self._tails = phonemes[np.where(place < lengths, ends - 1 - place, -1)]
+    @classmethod
+    def of_lexicon(cls, lexicon: Lexicon) -> "DictionaryEvidence":
+        """By each word's first pronunciation."""
+
+        def build() -> DictionaryEvidence:
+            sounds = {word: lexicon.pronunciations(word)[0] for word in lexicon}
+            return cls.of(sounds)._replace(words=())
+
+        return cached(lexicon.files, build, cls)._replace(words=lexicon)
 
     def find(self, hashes: Hashes) -> Integers:
         """The entry with each hashed spelling, or -1."""
-        return _look_up(self._hashes, self._entries, hashes, -1)
+        return places_in(self.hashes, hashes)
 
     def continuations(self, hashes: Hashes) -> Integers:
         """How many longer words begin with each hashed spelling."""
-        return _look_up(*self._beginnings, hashes, 0)
+        return self.family_sizes[places_in(self.beginnings, hashes)]
 
     def agreement(self, whole: Integers, hashes: Hashes, *, at_end: bool = False) -> Integers:
         """How well the start (or end) of each `whole` entry sounds like the hashed spelling."""
         part = self.find(hashes)
         grade = np.where(part < 0, ABSENT, SOUND_UNKNOWN)
         known = np.flatnonzero((part >= 0) & (whole >= 0))
-        sounds = self._tails if at_end else self._heads
+        sounds = self.tails if at_end else self.heads
         short, long = sounds[part[known]], sounds[whole[known]]
         unequal = (short > 0) & (short != long)
-        changes = (unequal & (self._unstressed[short] != self._unstressed[long])).sum(axis=1)
+        changes = (unequal & (self.unstressed[short] != self.unstressed[long])).sum(axis=1)
         grade[known] = np.select(
             [~unequal.any(axis=1), changes == 0, changes == 1],
             [SOUNDS_SAME, STRESS_DIFFERS, SOUNDS_NEAR],
@@ -164,16 +184,3 @@ def cut_features(
             mixed = (mixed * _MULTIPLIER) ^ part.astype(np.uint64)
             mixed ^= mixed >> np.uint64(31)
         yield ((mixed * _MULTIPLIER) >> np.uint64(64 - FEATURE_BITS)).astype(np.int64)
-
-
-def _powers(base: int, count: int) -> Hashes:
-    factors = np.full(count, base, np.uint64)
-    factors[0] = 1
-    return np.cumprod(factors)
-
-
-def _look_up(keys: Hashes, values: Integers, wanted: Hashes, default: int) -> Integers:
-    if not len(keys):
-        return np.full(len(wanted), default)
-    place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[place] == wanted, values[place], default)

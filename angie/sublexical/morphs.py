@@ -97,7 +97,7 @@ class MorphSegmenter:
         index it once as a `DictionaryEvidence`.
         """
         if not isinstance(dictionary, DictionaryEvidence):
-            dictionary = DictionaryEvidence(dictionary)
+            dictionary = DictionaryEvidence.of(dictionary)
         layouts = [list(map(self._peel, _PIECES.findall(spelling))) for spelling in spellings]
         stems = list({stem: None for layout in layouts for stem, _, _ in layout})
         cuts = self._inherited_cuts(stems, dictionary)

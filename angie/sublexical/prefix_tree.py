@@ -81,19 +81,18 @@ def prefix_tree(entries: Entries, look_ahead: np.ndarray | None = None) -> Autom
 
 
 def with_pseudo_words(
-    tree: Automaton, columns: Automaton, label: int, *, penalty: float = 0.0, scale: float = 1.0
+    tree: Automaton, columns: Automaton, label: int, *, penalty: float = 0.0
 ) -> Automaton:
     """A loop whose every word is one of the tree's, or any that the columns allow.
 
-    A pseudo-word ends on an EDGE arc with `label`. It scores `scale` times its score in the
-    columns, less `penalty`, which is paid on its first phoneme so that pruning sees it.
+    A pseudo-word ends on an EDGE arc with `label`. It scores as in the columns, less `penalty`,
+    which is paid on its first phoneme so that pruning sees it.
     """
     offset = len(tree.states)
     inner = columns.arcs.copy()
     ends = inner["symbol"] == EDGE
     inner["target"] = np.where(ends, ROOT, inner["target"] + offset)
     inner["label"][ends] = label
-    inner["score"] *= scale
     entering = inner[columns.sources == columns.start]
     entering = entering[entering["symbol"] != EDGE]
     entering["score"] -= penalty
@@ -110,6 +109,6 @@ def with_pseudo_words(
             [tree.states["fallback"], np.where(fallback == NONE, NONE, fallback + offset)]
         ),
         fallback_score=np.concatenate(
-            [tree.states["fallback_score"], scale * columns.states["fallback_score"]]
+            [tree.states["fallback_score"], columns.states["fallback_score"]]
         ),
     )

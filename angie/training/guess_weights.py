@@ -18,8 +18,8 @@ from angie.jobs.guessing.guesser import (
     log_softmax,
     weighted,
 )
+from angie.rows import Rows
 from angie.sublexical.letters.known_morphs import EVIDENCE
-from angie.sublexical.letters.rows import Rows
 
 # Where tuning starts, and where it stays if there are too few words to move it.
 _STRESS = {"no main stress": -3.0, "several main stresses": -1.5}

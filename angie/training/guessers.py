@@ -9,9 +9,9 @@ import numpy as np
 
 from angie.jobs.guessing.guesser import FORMAT_VERSION, ColumnScorer, Guesser
 from angie.ngram import estimate
+from angie.rows import Rows
 from angie.sublexical.letters.graphones import Graphone, Graphones
 from angie.sublexical.letters.known_morphs import KnownMorphs
-from angie.sublexical.letters.rows import Rows
 from angie.training.guess_weights import tune
 
 Word = Sequence[Graphone]

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from angie.rows import Rows
 from angie.sublexical.letters.graphones import Graphones
 from angie.sublexical.letters.network import CONTEXT, quantised
-from angie.sublexical.letters.rows import Rows
 
 _EMBEDDING = 48
 _LAYERS = 2

@@ -61,7 +61,7 @@ def train_segmenter(
     features = np.stack(
         [
             rows.astype(np.int32)
-            for rows in cut_features(spellings, DictionaryEvidence(dictionary), changes)
+            for rows in cut_features(spellings, DictionaryEvidence.of(dictionary), changes)
         ],
         axis=1,
     )

@@ -17,7 +17,7 @@ STEMS = "balo kemi tusa rino lapu zeko modi nuva sipe gora fatu wibo dena hoku p
 @pytest.fixture(scope="module")
 def english():
     dictionary = {entry.word: entry.phonemes for entry in reversed(read_cmudict())}
-    segmenter, evidence = MorphSegmenter.load(Model.open()), DictionaryEvidence(dictionary)
+    segmenter, evidence = MorphSegmenter.load(Model.open()), DictionaryEvidence.of(dictionary)
     return lambda words: segmenter.segment(words, evidence)
 
 

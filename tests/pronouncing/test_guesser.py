@@ -10,11 +10,11 @@ from angie.errors import ModelError
 from angie.jobs.guessing.guesser import Guesser
 from angie.model import Model
 from angie.ngram import Ngram
+from angie.rows import Rows
 from angie.search.decoder import EXACT
 from angie.sublexical.letters.graphones import Graphones
 from angie.sublexical.letters.known_morphs import EVIDENCE, KnownMorphs
 from angie.sublexical.letters.network import Network
-from angie.sublexical.letters.rows import Rows
 from angie.training.guessers import questions, train_guesser
 
 
@@ -86,7 +86,7 @@ def test_relatives_are_trusted_as_far_as_their_affixes_deserve():
     forms = [form for s in stems for form in (s, s + "ing", "un" + s, s.replace("a", "A") + "ic")]
     words = rows(*forms, "tart")
     graphones = Graphones.collect(words)
-    morphs = KnownMorphs(KnownMorphs.collect(graphones.encode(words), graphones), graphones)
+    morphs = KnownMorphs.of(KnownMorphs.collect(graphones.encode(words), graphones), graphones)
     guesses = graphones.encode(rows("tarting", "tArting", "tartic", "untart", "tartbalt", "a"))
     kinds = [[EVIDENCE[at] for at in np.flatnonzero(row)] for row in morphs.evidence(guesses)]
     assert kinds == [["other suffix"], [], [], ["other prefix"], ["compound"], []]

@@ -9,10 +9,11 @@ from random_grammars import every_path, grammar_text, random_rules, random_tier
 from angie.automaton import EDGE, NONE, build_automaton
 from angie.grammar.compiler import compile_columns
 from angie.grammar.loading import load_grammar
+from angie.rows import Rows
 from angie.search import decoder as decoder_module
 from angie.search.decoder import EXACT, Decoder, Search
 from angie.search.layout import Pruning
-from angie.search.steps import Strings, exact_matches, graph_steps, string_steps
+from angie.search.steps import exact_matches, graph_steps, string_steps
 from angie.sublexical.columns import weigh_columns
 from angie.sublexical.variant_compiler import compile_variants
 from angie.sublexical.variant_table import direct_table, identity_table, with_units
@@ -51,7 +52,7 @@ def test_strings_give_every_parse_that_exhaustive_search_finds():
         strings = [rng.choices(range(4), [3, 3, 3, 1], k=rng.randint(1, 4)) for _ in range(8)]
         decoder, steps = (
             Decoder(network, table, pruning=EXACT),
-            string_steps(Strings.of(strings), matches),
+            string_steps(Rows.of(strings), matches),
         )
         paths, totals = decoder.best_of_each(steps, MANY), decoder.total_of_each(steps)
         for item, string in enumerate(strings):
@@ -132,7 +133,7 @@ def test_word_links_give_times_without_the_pauses():
 
 
 def test_an_input_that_stops_inside_a_word_is_marked_incomplete():
-    steps = string_steps(Strings.of([[3, 1]]), exact_matches(4))
+    steps = string_steps(Rows.of([[3, 1]]), exact_matches(4))
     lattice = Decoder(*word_loop()).decode(steps)
     assert not lattice.complete
     assert lattice.best().moves_of(0)["terminal"].tolist() == [3, NONE, 1]
@@ -167,4 +168,4 @@ def test_input_that_does_not_fit_is_refused_before_the_kernel_sees_it():
     with pytest.raises(ValueError, match="do not fit"):
         decoder.decode(graph_steps(np.zeros((3, 2))))
     with pytest.raises(ValueError, match="do not fit"):
-        decoder.decode(string_steps(Strings.of([[4]]), exact_matches(4)))
+        decoder.decode(string_steps(Rows.of([[4]]), exact_matches(4)))

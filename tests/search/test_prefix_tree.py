@@ -35,6 +35,6 @@ def test_pseudo_words_stand_beside_the_known_words():
     columns = build_automaton(
         [0, 1], [1, EDGE], [1, 0], [-1.0, -2.0], [-1, -1], final=[0.0, -np.inf]
     )
-    union = with_pseudo_words(tree, columns, 7, penalty=5.0, scale=2.0)
+    union = with_pseudo_words(tree, columns, 7, penalty=5.0)
     words = {found for found in words_of(union) if found[1] is not None}
-    assert words == {((1, 2), 0, 0.0), ((1,), 7, -11.0)}
+    assert words == {((1, 2), 0, 0.0), ((1,), 7, -8.0)}

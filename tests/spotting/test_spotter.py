@@ -9,8 +9,9 @@ from angie.formats.kaldi import read_table
 from angie.jobs.spotting import scanner, windows
 from angie.jobs.spotting.fillers import NAMES
 from angie.jobs.spotting.unit_networks import ordered_units
+from angie.rows import Rows
 from angie.search.decoder import EXACT, Decoder
-from angie.search.steps import Strings, exact_matches, string_steps
+from angie.search.steps import exact_matches, string_steps
 from angie.sublexical.variant_table import identity_table
 
 RATE = 16_000
@@ -76,7 +77,7 @@ def test_ordered_units_sum_to_one_and_keep_their_order():
     prefix, root, longer = ("PREFIX", (1,)), ("ROOT", (2,)), ("ROOT", (2, 3))
     network = ordered_units([([prefix, root], 1.0), ([longer], 3.0)])
     words = [[2], [2, 3], [1, 2], [1, 2, 3], [1], [3, 2]]
-    steps = string_steps(Strings.of(words), exact_matches(4))
+    steps = string_steps(Rows.of(words), exact_matches(4))
     steps.boundaries["edge"][steps.boundaries["row"] >= 0] = 2
     totals = Decoder(network, identity_table(4), pruning=EXACT).total_of_each(steps)
     assert np.exp(totals) == pytest.approx(np.array([3, 9, 1, 3, 0, 0]) / 16)

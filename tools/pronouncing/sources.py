@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 
-from angie.automaton import NONE
 from angie.evaluation.pronunciations import Answers, answers_of, score_pronunciations
 from angie.formats.phonemes import without_stress
 from angie.grammar.loading import load_grammar
@@ -23,9 +22,10 @@ from angie.grammar.rules import EDGE_NAME
 from angie.jobs.guessing.guesser import Guesser
 from angie.jobs.words.sayings import Sayer
 from angie.jobs.words.word_structure import WordStructure
+from angie.rows import Rows
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning
-from angie.search.steps import EDGE_FORBIDDEN, Strings, exact_matches, string_steps
+from angie.search.steps import exact_matches, string_steps
 from angie.sublexical.language import Language
 from angie.sublexical.letters.graphones import by_letter
 from angie.sublexical.letters.rules import LetterRules, Spelled
@@ -100,9 +100,8 @@ def columns_alone(
     words = [
         w for w in list(references)[::COLUMNS_ALONE_STRIDE] if set(w) <= set(variants.terminals)
     ]
-    strings = Strings.of([[variants.terminals.index(letter) for letter in word] for word in words])
-    steps = string_steps(strings, exact_matches(len(variants.terminals)))
-    steps.boundaries["edge"][steps.boundaries["row"] != NONE] = EDGE_FORBIDDEN
+    strings = Rows.of([[variants.terminals.index(letter) for letter in word] for word in words])
+    steps = string_steps(strings, exact_matches(len(variants.terminals)), one_word=True)
     paths = Decoder(network, compile_variants(variants), pruning=Pruning(12, 500)).best_of_each(
         steps
     )

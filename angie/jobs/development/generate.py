@@ -17,9 +17,10 @@ from angie.jobs.development.trial import LETTER_TIER, Trial
 from angie.jobs.guessing.guesser import SPELL_FILE
 from angie.jobs.pronounce import Pronouncer
 from angie.jobs.words.vocabulary import Term
+from angie.rows import Rows
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning
-from angie.search.steps import Strings, string_steps
+from angie.search.steps import string_steps
 from angie.sublexical.columns import Columns
 from angie.sublexical.language import Language
 from angie.sublexical.transcript import transcript_network
@@ -108,7 +109,7 @@ def surface_pronunciations(language: Language, term: Term, count: int) -> list[t
         anything[0, table.pause] = -np.inf
     longest = max(len(terminals) for _, terminals in language.phone_rules.listed)
     length = longest * max(len(said.symbols) for said in term.pronunciations)
-    steps = string_steps(Strings.of([[0] * length]), anything)
+    steps = string_steps(Rows.of([[0] * length]), anything)
     steps.boundaries["exit"] = 0
     decoder = Decoder(network, table, pruning=SAYING, leading_pause=False)
     paths = decoder.best_of_each(steps, PATHS_PER_VARIANT * count)

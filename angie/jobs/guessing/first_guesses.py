@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from angie.automaton import NONE
+from angie.automaton import NONE, Automaton
 from angie.ngram import Ngram
+from angie.rows import Rows, RunHashes
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning
-from angie.search.steps import Strings, exact_matches, string_steps
+from angie.search.steps import exact_matches, string_steps
 from angie.sublexical.letters.graphones import Graphones
-from angie.sublexical.letters.rows import Rows, RunHashes
 from angie.sublexical.variant_table import identity_table
 
 
@@ -38,19 +38,20 @@ class Candidates(NamedTuple):
 class FirstPass:
     """The n-gram reads from the end of the word, where English and its kin settle the stress."""
 
-    def __init__(self, ngram: Ngram, graphones: Graphones) -> None:
-        self.graphones = graphones
-        self.network = ngram.to_automaton(np.where(graphones.inputs, graphones.inputs, NONE))
+    def __init__(self, network: Automaton, graphones: Graphones) -> None:
+        self.network, self.graphones = network, graphones
         symbols = len(graphones.input_ids) + 1
-        self.table, self.matches = identity_table(symbols), exact_matches(symbols)
-        self.decoders: dict[Pruning, Decoder] = {}
+        self._decoder = Decoder(network, identity_table(symbols))
+        self._matches = exact_matches(symbols)
+
+    @staticmethod
+    def network_of(ngram: Ngram, graphones: Graphones) -> Automaton:
+        return ngram.to_automaton(np.where(graphones.inputs, graphones.inputs, NONE))
 
     def candidates(self, inputs: Rows, count: int, pruning: Pruning) -> Candidates:
         """Up to `count` distinct outputs for each input, none empty, scored by ln P(both)."""
-        if pruning not in self.decoders:
-            self.decoders[pruning] = Decoder(self.network, self.table, pruning=pruning)
-        steps = string_steps(Strings(*inputs.backwards()), self.matches)
-        paths = self.decoders[pruning].best_of_each(steps, count)
+        steps = string_steps(inputs.backwards(), self._matches)
+        paths = self._decoder.pruned(pruning).best_of_each(steps, count)
         rows = Rows(self.network.arcs["label"][paths.moves["arc"]], paths.offsets).backwards()
         return self._merged(Candidates(paths.inputs, rows, paths.scores))
 

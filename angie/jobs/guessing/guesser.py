@@ -9,18 +9,20 @@ a hard word add up to less than 1.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from angie.automaton import Automaton
+from angie.cache import cached
 from angie.jobs.guessing.first_guesses import Candidates, FirstPass
 from angie.model import Model, damaged
 from angie.ngram import Ngram
+from angie.rows import Rows
 from angie.search.layout import Pruning
 from angie.sublexical.letters.graphones import Graphones
-from angie.sublexical.letters.known_morphs import EVIDENCE, KnownMorphs
+from angie.sublexical.letters.known_morphs import EVIDENCE, KnownMorphs, Paradigms
 from angie.sublexical.letters.network import Network
-from angie.sublexical.letters.rows import Rows
 
 PRONOUNCE_FILE, SPELL_FILE = "pronounce.safetensors", "spell.safetensors"
 FORMAT_VERSION = 1
@@ -36,6 +38,32 @@ Weights = Mapping[str, float]
 ColumnScorer = Callable[[Rows], np.ndarray]  # of rows of `Graphones.output_symbols`
 
 
+class _Compiled(NamedTuple):
+    """A guesser's arrays as it runs on them."""
+
+    first_pass: Automaton
+    morphs: KnownMorphs | None
+    network: dict[str, np.ndarray]
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray], graphones: Graphones) -> "_Compiled":
+        parts: dict[str, dict[str, Any]] = {"ngram": {}, "morphs": {}, "network": {}}
+        for name, array in arrays.items():
+            part, _, own_name = name.partition("/")
+            parts[part][own_name] = array
+        if list(graphones.pairs) != sorted(graphones.pairs):
+            raise ValueError("the graphones are out of order")
+        return cls(
+            FirstPass.network_of(Ngram.unpack(parts["ngram"]), graphones),
+            KnownMorphs.of(parts["morphs"], graphones) if parts["morphs"] else None,
+            parts["network"],
+        )
+
+    def guesser(self, graphones: Graphones) -> "Guesser":
+        network = Network(self.network, graphones) if self.network else None
+        return Guesser(FirstPass(self.first_pass, graphones), self.morphs, network)
+
+
 @dataclass
 class Guesser:
     first_pass: FirstPass
@@ -46,31 +74,26 @@ class Guesser:
 
     @classmethod
     def load(cls, model: Model, name: str) -> "Guesser":
-        arrays, header = model.read_arrays(name)
-        try:
+        def build() -> tuple[dict[str, Any], Graphones, _Compiled]:
+            arrays, header = model.read_arrays(name)
             if header["version"] != FORMAT_VERSION:
                 raise ValueError(f"its format is {header['version']}, not {FORMAT_VERSION}")
             graphones = Graphones([(symbol, tuple(output)) for symbol, output in header["pairs"]])
-            guesser = cls.from_arrays(arrays, graphones)
+            return header["weights"], graphones, _Compiled.of(arrays, graphones)
+
+        try:
+            types = Graphones, _Compiled, Automaton, KnownMorphs, Paradigms
+            weights, graphones, compiled = cached([model.folder / name], build, *types)
+            guesser = compiled.guesser(graphones)
             for stage in "clear", "close":
-                guesser.weights[stage] = {k: float(v) for k, v in header["weights"][stage].items()}
+                guesser.weights[stage] = {k: float(v) for k, v in weights[stage].items()}
         except (KeyError, ValueError, IndexError, TypeError, AttributeError) as error:
             raise damaged(model.folder / name, str(error)) from None
         return guesser
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], graphones: Graphones) -> "Guesser":
-        parts: dict[str, dict[str, Any]] = {"ngram": {}, "morphs": {}, "network": {}}
-        for name, array in arrays.items():
-            part, _, own_name = name.partition("/")
-            parts[part][own_name] = array
-        if list(graphones.pairs) != sorted(graphones.pairs):
-            raise ValueError("the graphones are out of order")
-        return cls(
-            FirstPass(Ngram.unpack(parts["ngram"]), graphones),
-            KnownMorphs(parts["morphs"], graphones) if parts["morphs"] else None,
-            Network(parts["network"], graphones) if parts["network"] else None,
-        )
+        return _Compiled.of(arrays, graphones).guesser(graphones)
 
     @property
     def graphones(self) -> Graphones:

@@ -5,18 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from math import log
-from zlib import crc32
 
-import numpy as np
-
-from angie.cache import cached_arrays
 from angie.formats.phonemes import split_stress, without_stress
 from angie.jobs.guessing.guesser import SPELL_FILE, Guesser
-from angie.jobs.words import pronounced_model
 from angie.jobs.words.sayings import Sayer
 from angie.jobs.words.typed_phonemes import Phonemes
+from angie.jobs.words.word_names import Homophone, WordNames, sound_key
 from angie.jobs.words.word_structure import WordStructure
-from angie.sublexical.lexicon import UNITS, WORDS
 
 _RARE, _COMMON = 1e-7, 1e-3  # word frequencies
 
@@ -30,52 +25,24 @@ class Speller:
         return Guesser.load(self._sayer.language.model, SPELL_FILE)
 
     @cached_property
-    def _index(self) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """The lexicon's words, and their numbers in the order of their sounds' keys."""
-        lexicon, model = self._sayer.language.lexicon, self._sayer.language.model
-        words = list(lexicon)
-
-        def build() -> dict[str, np.ndarray]:
-            pairs = [
-                (_key(p), n) for n, word in enumerate(words) for p in lexicon.pronunciations(word)
-            ]
-            keys, numbers = np.array(sorted(pairs), np.int64).reshape(-1, 2).T
-            return {"keys": keys, "numbers": numbers}
-
-        files = [model.folder / name for name in (WORDS, UNITS) if model.has(name)]
-        arrays = cached_arrays(["words by sound", *files], build)
-        return words, arrays["keys"], arrays["numbers"]
+    def _names(self) -> WordNames:
+        return WordNames(self._sayer.language)
 
     @cached_property
-    def _own_words(self) -> dict[int, list[tuple[str, Phonemes]]]:
-        own, by_key = self._sayer.own, defaultdict(list)
+    def _own_words(self) -> dict[str, list[Homophone]]:
+        """A user's own word counts as a common one."""
+        own, by_sound = self._sayer.own, defaultdict(list)
         for word in {word.lower(): word for word in own}.values():  # as typed
             for phonemes, _ in own[word]:
-                by_key[_key(phonemes)].append((word, phonemes))
-        return by_key
-
-    @cached_property
-    def _frequencies(self) -> dict[str, float]:
-        """From the word model, if there is one. A user's own word counts as a common one."""
-        language = self._sayer.language
-        if not language.model.has(pronounced_model.FILE):
-            return {}
-        words = pronounced_model.PronouncedModel.load(language.model, language.phonemes).model
-        frequencies = dict(zip(words.words, np.exp(words.unigrams).tolist(), strict=True))
-        return frequencies | dict.fromkeys(self._sayer.own, _COMMON)
+                by_sound[sound_key(phonemes)].append(Homophone(word, phonemes, _COMMON))
+        return by_sound
 
     def known(self, phonemes: Phonemes) -> list[tuple[str, float]]:
         """The words that sound so, with log probabilities. An unmarked vowel has any stress."""
-        (words, keys, numbers), key = self._index, _key(phonemes)
-        first, stop = np.searchsorted(keys, [key, key + 1])
-        alike = self._own_words.get(key, []) + [
-            (words[number], sound)
-            for number in numbers[first:stop]
-            if words[number] not in self._sayer.own
-            for sound in self._sayer.language.lexicon.pronunciations(words[number])
+        alike = self._own_words.get(sound_key(phonemes), []) + [
+            each for each in self._names.homophones(phonemes) if each.word not in self._sayer.own
         ]
-        found = [word for word, sound in alike if _matches(phonemes, sound)]
-        odds = {word: _RARE + self._frequencies.get(word, 0) if found[1:] else 1 for word in found}
+        odds = {word: _RARE + share for word, sound, share in alike if _matches(phonemes, sound)}
         shares = [(word, log(each / sum(odds.values()))) for word, each in odds.items()]
         return sorted(shares, key=lambda share: -share[1])
 
@@ -101,13 +68,9 @@ class Speller:
         ]
 
 
-def _key(phonemes: Phonemes) -> int:
-    return crc32(" ".join(without_stress(phonemes)).encode())
-
-
 def _matches(wanted: Phonemes, found: Phonemes) -> bool:
-    bare = without_stress(wanted)
-    return bare == without_stress(found) and all(
+    """They are the same but for stress."""
+    return wanted == found or all(
         one == other or plain in (one, other)
-        for one, other, plain in zip(wanted, found, bare, strict=True)
+        for one, other, plain in zip(wanted, found, without_stress(wanted), strict=True)
     )

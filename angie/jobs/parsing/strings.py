@@ -10,6 +10,7 @@ import numpy as np
 from angie.automaton import EDGE, NONE, Automaton
 from angie.formats.phonemes import split_stress
 from angie.results import Repair
+from angie.rows import Rows
 from angie.search.decoder import EXACT, Decoder, Search
 from angie.search.layout import CONTINUE, SKIP, Pruning
 from angie.search.paths import Paths
@@ -18,7 +19,6 @@ from angie.search.steps import (
     EDGE_FREE,
     EDGE_REQUIRED,
     Steps,
-    Strings,
     string_steps,
 )
 from angie.sublexical.language import Language
@@ -144,10 +144,10 @@ class StringParser:
         return place, [self.alphabet.terminals[each] for each in terminals], could_end
 
     def steps(self, inputs: Sequence[Tokens], *, repairing: bool = False) -> Steps:
-        strings = Strings.of([each.numbers for each in inputs])
+        strings = Rows.of([each.numbers for each in inputs])
         score = REPAIR_SCORE if repairing else -np.inf
         steps = string_steps(strings, self.alphabet.scores(score), skip_score=score)
-        edges, firsts = steps.boundaries["edge"], strings.offsets + np.arange(len(inputs) + 1)
+        edges, firsts = steps.boundaries["edge"], strings.starts + np.arange(len(inputs) + 1)
         edges[:] = EDGE_FORBIDDEN
         for each, (first, stop) in zip(inputs, pairwise(firsts.tolist()), strict=True):
             if each.breaks is None:

@@ -13,8 +13,9 @@ from angie.errors import InputError
 from angie.formats.phonemes import without_stress
 from angie.jobs.parsing.strings import WIDE, StringParser, Tokens
 from angie.results import Repair, WordParse
+from angie.rows import Rows
 from angie.search.decoder import Decoder
-from angie.search.steps import EDGE_FORBIDDEN, Strings, string_steps
+from angie.search.steps import string_steps
 from angie.sublexical.columns import Columns
 from angie.sublexical.language import Language
 from angie.sublexical.lexicon import Entry, Unit
@@ -251,10 +252,9 @@ class Analyser:
         matches = (sounds[:, None, :, None] + tags[None, :, None, :]).reshape(
             len(sounds) * size, -1
         )
-        tokens, offsets = Strings.of([word[0] for word in words])
-        strings = Strings(tokens * size + Strings.of([word[1] for word in words]).tokens, offsets)
-        steps = string_steps(strings, matches)
-        steps.boundaries["edge"][steps.boundaries["row"] != NONE] = EDGE_FORBIDDEN
+        tokens, starts = Rows.of([word[0] for word in words])
+        strings = Rows(tokens * size + Rows.of([word[1] for word in words]).values, starts)
+        steps = string_steps(strings, matches, one_word=True)
         pruning = WIDE._replace(lattice_beam=WIDE.beam * (count > 1))
         paths = self._tagged.pruned(pruning).best_of_each(steps, count)
         arcs = self._tagged.network.arcs["label"][paths.moves["arc"]].tolist()

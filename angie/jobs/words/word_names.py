@@ -1,52 +1,52 @@
-"""Finds the lexicon's word for a string of phonemes, if it has one."""
+"""Finds the lexicon's words for a string of phonemes."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from hashlib import blake2b
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from angie.cache import cached_arrays
+from angie.cache import cached
 from angie.formats.phonemes import without_stress
 from angie.jobs.words import pronounced_model
-from angie.sublexical import lexicon
 from angie.sublexical.language import Language
+from angie.text_table import TextTable
+
+
+class Homophone(NamedTuple):
+    word: str
+    phonemes: tuple[str, ...]
+    frequency: float  # by the word model; 0 if that lacks the word, or there is none
 
 
 class WordNames:
-    """Stress is ignored. Of homophones, the word model's commonest is chosen, or else the first."""
+    """Stress is ignored."""
 
     def __init__(self, language: Language) -> None:
-        model, names = language.model, (lexicon.WORDS, lexicon.UNITS, pronounced_model.FILE)
-        sources = [model.folder / name for name in names if model.has(name)]
-        arrays = cached_arrays([Path(__file__), *sources], lambda: _index(language))
-        self._keys, self._offsets, self._text = arrays["keys"], arrays["offsets"], arrays["text"]
+        key = [*language.lexicon.files, language.model.folder / pronounced_model.FILE]
+        self._table = cached(key, lambda: _by_sound(language), TextTable)
+
+    def homophones(self, phonemes: Sequence[str]) -> list[Homophone]:
+        """The commonest first, and else in the lexicon's order."""
+        lines = self._table.get(sound_key(phonemes))
+        rows = [line.split("\t") for line in lines.split("\n")] if lines else []
+        return [Homophone(word, tuple(sound.split()), float(share)) for word, sound, share in rows]
 
     def word(self, phonemes: Sequence[str]) -> str | None:
-        key = np.int64(_key(phonemes))
-        place = self._keys.searchsorted(key)
-        if place == len(self._keys) or self._keys[place] != key:
-            return None
-        return self._text[self._offsets[place] : self._offsets[place + 1]].tobytes().decode()
+        return next((each.word for each in self.homophones(phonemes)), None)
 
 
-def _key(phonemes: Sequence[str]) -> int:
-    digest = blake2b(" ".join(without_stress(phonemes)).encode(), digest_size=8).digest()
-    return int.from_bytes(digest, "little", signed=True)
+def sound_key(phonemes: Sequence[str]) -> str:
+    return " ".join(without_stress(phonemes))
 
 
-def _index(language: Language) -> dict[str, np.ndarray]:
-    priors: dict[str, float] = {}
+def _by_sound(language: Language) -> TextTable:
+    shares: dict[str, float] = {}
     if language.model.has(pronounced_model.FILE):
         model = pronounced_model.PronouncedModel.load(language.model, language.phonemes).model
-        priors = dict(zip(model.words, model.unigrams.tolist(), strict=True))
-    named: dict[int, bytes] = {}
-    for word in sorted(language.lexicon, key=lambda word: -priors.get(word, -np.inf)):
-        for phonemes in language.lexicon.pronunciations(word):
-            named.setdefault(_key(phonemes), word.encode())
-    words = [named[key] for key in sorted(named)]
-    return {
-        "keys": np.array(sorted(named), np.int64),
-        "offsets": np.cumsum([0, *map(len, words)]),
-        "text": np.frombuffer(b"".join(words), np.uint8),
-    }
+        shares = dict(zip(model.words, np.exp(model.unigrams).tolist(), strict=True))
+    lines = defaultdict(list)
+    for word in sorted(language.lexicon, key=lambda word: -shares.get(word, 0)):
+        for sound in language.lexicon.pronunciations(word):
+            lines[sound_key(sound)].append(f"{word}\t{' '.join(sound)}\t{shares.get(word, 0):.6g}")
+    return TextTable.of({key: "\n".join(own) for key, own in lines.items()})

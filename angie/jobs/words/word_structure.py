@@ -1,13 +1,13 @@
 """The morphs, syllables and letters of any pronounced word, be it in the lexicon or new."""
 
-import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 from angie.jobs.words.analysis import Analyser, Analysis
 from angie.jobs.words.typed_phonemes import Phonemes
 from angie.sublexical.language import Language
 from angie.sublexical.letters.rules import LetterRules
+from angie.sublexical.morph_features import DictionaryEvidence
 from angie.sublexical.morphs import FILE as MORPHS_FILE
 from angie.sublexical.morphs import Morph, MorphSegmenter
 
@@ -18,7 +18,6 @@ class WordStructure:
     def __init__(self, language: Language, *, morphs: bool = True) -> None:
         """Without `morphs`, a new word is parsed as one root, which is far quicker."""
         self.language, self._cuts_morphs = language, morphs
-        self._first_sound = cache(lambda word: language.lexicon.pronunciations(word)[0])
 
     @cached_property
     def analyser(self) -> Analyser:
@@ -32,6 +31,10 @@ class WordStructure:
     def _segmenter(self) -> MorphSegmenter | None:
         model = self.language.model
         return MorphSegmenter.load(model) if model.has(MORPHS_FILE) else None
+
+    @cached_property
+    def _evidence(self) -> DictionaryEvidence:
+        return DictionaryEvidence.of_lexicon(self.language.lexicon)
 
     def analyses(self, words: Sequence[Pronounced]) -> dict[Pronounced, Analysis]:
         """The lexicon's own parse where it has that pronunciation, and else a new one."""
@@ -60,13 +63,4 @@ class WordStructure:
         words = list(dict.fromkeys(filter(None, words)))
         if not (words and self._cuts_morphs and self._segmenter):
             return {}
-        # Indexing the whole lexicon is slow, and only words that begin or end a piece can matter.
-        pieces = {piece for word in words for piece in (word, *re.findall(r"[^\W_]+", word))}
-        initials = {piece[0] for piece in pieces}
-        endings = {piece[at:] for piece in pieces for at in range(len(piece))}
-        related = {
-            word: self._first_sound(word)
-            for word in self.language.lexicon
-            if word[0] in initials or word in endings or len(word) < 3
-        }
-        return dict(zip(words, self._segmenter.segment(words, related), strict=True))
+        return dict(zip(words, self._segmenter.segment(words, self._evidence), strict=True))

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from angie.formats.phonemes import PRIMARY, split_stress
-from angie.sublexical.letters.rows import Rows
+from angie.rows import Rows
 from angie.sublexical.letters.rules import LetterRules, Spelled
 
 Graphone = tuple[str, tuple[str, ...]]

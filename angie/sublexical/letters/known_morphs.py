@@ -6,12 +6,13 @@ is learned for each pair of affixes: `-ed` and `-ing` nearly always leave a stem
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from angie.formats.phonemes import split_stress
+from angie.rows import Rows, RunHashes, places_in, spans
 from angie.sublexical.letters.graphones import Graphones
-from angie.sublexical.letters.rows import Rows, RunHashes, spans
 
 EVIDENCE = ("other suffix", "other prefix", "compound")
 
@@ -38,17 +39,28 @@ class _Cuts:
         self.suffix = self.spelled.of(self.at, self.stop)
 
 
-class _Paradigms:
+class Paradigms(NamedTuple):
     """A dictionary's stems with their suffixes. Given words backwards, it serves for prefixes."""
 
-    def __init__(self, words: Rows, inputs: np.ndarray, arrays: Mapping[str, np.ndarray]) -> None:
-        self.inputs, self.suffixes, self.pairs = inputs, arrays["suffixes"], arrays["pairs"]
-        self.trust = np.append(arrays["trust"].reshape(len(self.pairs)), 0).astype(np.float32)
-        cuts = _Cuts(words, inputs)
-        suffix = _places(self.suffixes, cuts.suffix)
-        # One sorted number holds a stem's hash above the place of its suffix.
-        stems = _room_for_suffix(cuts.stem[suffix >= 0])
-        self.known = np.sort(stems + suffix[suffix >= 0].astype(np.uint64))
+    inputs: np.ndarray  # [graphone]
+    suffixes: np.ndarray  # their hashes, ascending
+    pairs: np.ndarray  # of suffixes, ascending
+    trust: np.ndarray  # [pair], and last 0
+    known: np.ndarray  # ascending; one number holds a stem's hash above the place of its suffix
+
+    @classmethod
+    def of(
+        cls, words: Rows, inputs: np.ndarray, arrays: Mapping[str, np.ndarray], end: str
+    ) -> "Paradigms":
+        suffixes, pairs, cuts = (
+            arrays[f"{end}suffixes"],
+            arrays[f"{end}pairs"],
+            _Cuts(words, inputs),
+        )
+        trust = np.append(arrays[f"{end}trust"].reshape(len(pairs)), 0).astype(np.float32)
+        suffix = places_in(suffixes, cuts.suffix)
+        known = _room_for_suffix(cuts.stem[suffix >= 0]) + suffix[suffix >= 0].astype(np.uint64)
+        return cls(inputs, suffixes, pairs, trust, np.sort(known))
 
     @staticmethod
     def learn(words: Rows, inputs: np.ndarray) -> dict[str, np.ndarray]:
@@ -59,7 +71,7 @@ class _Paradigms:
         members = np.flatnonzero(related & (cuts.length > _SHORTEST_STEM))
         suffixes, uses = np.unique(cuts.suffix[members], return_counts=True)
         suffixes = np.sort(suffixes[np.argsort(-uses, kind="stable")[:_MAX_AFFIXES]])
-        suffix = _places(suffixes, cuts.suffix)
+        suffix = places_in(suffixes, cuts.suffix)
         members = members[suffix[members] >= 0]
         members = members[np.argsort(family[members], kind="stable")]
         sides = (
@@ -83,7 +95,7 @@ class _Paradigms:
     def evidence(self, rows: Rows) -> np.ndarray:
         """For each row, the trust in its best relative, less as they share less of it."""
         cuts = _Cuts(rows, self.inputs)
-        suffix = _places(self.suffixes, cuts.suffix)
+        suffix = places_in(self.suffixes, cuts.suffix)
         usable = np.flatnonzero(suffix >= 0)
         usable = usable[np.argsort(cuts.stem[usable])]  # searching in order is faster
         stems = _room_for_suffix(cuts.stem[usable])
@@ -94,24 +106,31 @@ class _Paradigms:
         pairs = (suffix[cut] * _MAX_AFFIXES + other).astype(np.int32)
         weight = _sureness(cuts.length) * (cuts.length / (cuts.stop - cuts.first)) ** 2
         best = np.zeros(len(rows.lengths))
-        np.maximum.at(best, cuts.row[cut], self.trust[_places(self.pairs, pairs)] * weight[cut])
+        np.maximum.at(best, cuts.row[cut], self.trust[places_in(self.pairs, pairs)] * weight[cut])
         return best
 
 
-class KnownMorphs:
-    def __init__(self, arrays: Mapping[str, np.ndarray], graphones: Graphones) -> None:
+class KnownMorphs(NamedTuple):
+    suffixes: Paradigms
+    prefixes: Paradigms
+    loosely: np.ndarray  # [graphone]: the same for those that differ in the degree of a stress
+    words: np.ndarray  # their hashes, taken loosely; ascending
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray], graphones: Graphones) -> "KnownMorphs":
+        """From what `collect` gave."""
         words = Rows.with_lengths(arrays["words"].astype(np.int32), arrays["lengths"])
-        self._suffixes, self._prefixes = (
-            _Paradigms(rows, graphones.inputs, {n.removeprefix(side): a for n, a in arrays.items()})
-            for side, rows in (("end/", words), ("start/", words.backwards()))
+        suffixes, prefixes = (
+            Paradigms.of(rows, graphones.inputs, arrays, end)
+            for end, rows in (("end/", words), ("start/", words.backwards()))
         )
         # In a compound, one of the words gives up its main stress.
         kinds = [
             (s, *((b, bool(n)) for b, n in map(split_stress, own))) for s, own in graphones.pairs
         ]
-        self._loosely = np.array([0, 0, *(kinds.index(kind) + 1 for kind in kinds)])
-        hashes = RunHashes(self._loosely[words.values])
-        self._words = np.sort(hashes.of(words.starts[:-1], words.starts[1:]))
+        loosely = np.array([0, 0, *(kinds.index(kind) + 1 for kind in kinds)])
+        hashes = RunHashes(loosely[words.values]).of(words.starts[:-1], words.starts[1:])
+        return cls(suffixes, prefixes, loosely, np.sort(hashes))
 
     @staticmethod
     def collect(words: Rows, graphones: Graphones) -> dict[str, np.ndarray]:
@@ -121,36 +140,28 @@ class KnownMorphs:
             "lengths": words.lengths.astype(np.uint16),
         }
         for side, rows in ("end/", words), ("start/", words.backwards()):
-            learned = _Paradigms.learn(rows, graphones.inputs)
+            learned = Paradigms.learn(rows, graphones.inputs)
             arrays |= {side + name: array for name, array in learned.items()}
         return arrays
 
     def evidence(self, rows: Rows) -> np.ndarray:
         """[row, EVIDENCE]: the strongest of each kind, or 0."""
-        kinds = self._suffixes.evidence(rows), self._prefixes.evidence(rows.backwards())
+        kinds = self.suffixes.evidence(rows), self.prefixes.evidence(rows.backwards())
         return np.stack([*kinds, self._compounds(rows)], axis=1)
 
     def _compounds(self, rows: Rows) -> np.ndarray:
         firsts, stops = rows.starts[:-1] + _SHORTEST_STEM, rows.starts[1:] - _SHORTEST_STEM + 1
         row, at = spans(firsts, np.maximum(firsts, stops))
         hashes, first, stop = (
-            RunHashes(self._loosely[rows.values]),
+            RunHashes(self.loosely[rows.values]),
             rows.starts[row],
             rows.starts[row + 1],
         )
-        both = np.flatnonzero(_places(self._words, hashes.of(first, at)) >= 0)
-        both = both[_places(self._words, hashes.of(at[both], stop[both])) >= 0]
+        both = np.flatnonzero(places_in(self.words, hashes.of(first, at)) >= 0)
+        both = both[places_in(self.words, hashes.of(at[both], stop[both])) >= 0]
         best = np.zeros(len(firsts))
         np.maximum.at(best, row[both], _sureness(np.minimum(at - first, stop - at)[both]))
         return best
-
-
-def _places(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Where each is in an ascending array, or -1."""
-    if not len(ordered):
-        return np.full(len(wanted), -1)
-    places = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
-    return np.where(ordered[places] == wanted, places, -1)
 
 
 def _room_for_suffix(hashes: np.ndarray) -> np.ndarray:

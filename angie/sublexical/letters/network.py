@@ -12,19 +12,16 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from angie.kernels import vector_kernel
+from angie.rows import Rows
 from angie.sublexical.letters.graphones import Graphones
 from angie.sublexical.letters.products import ZERO, product
-from angie.sublexical.letters.rows import Rows
 
 CONTEXT = 3  # the graphones that a reader sees one by one
 _WEIGHT_STEPS, _STATE_STEPS = 127, ZERO - 1  # on each side of 0
 _BATCH_WORDS = 256  # keeps a layer's gates in the cache
-
-# Sums are vectorised only if the compiler may reorder them.
-_vector_kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 class _Linear(NamedTuple):
@@ -121,7 +118,7 @@ class Network:
         return hidden
 
 
-@_vector_kernel
+@vector_kernel
 def _tanh(x: np.float32) -> np.float32:
     """A Padé approximant, good to 1e-4, that the compiler can vectorise."""
     x = min(max(x, np.float32(-4.97)), np.float32(4.97))
@@ -132,7 +129,7 @@ def _tanh(x: np.float32) -> np.float32:
     )
 
 
-@_vector_kernel
+@vector_kernel
 def _step(
     gates: np.ndarray,
     rows: np.ndarray,
@@ -169,7 +166,7 @@ def _step(
             shown[at] = state[at]
 
 
-@_vector_kernel
+@vector_kernel
 def _read(
     readers: _Readers,
     hidden: np.ndarray,
@@ -216,7 +213,7 @@ def _read(
                     read[at] = graphone
 
 
-@_vector_kernel
+@vector_kernel
 def _log_softmax(
     readers: _Readers, reader: int, first: int, active: np.ndarray, logits: np.ndarray
 ) -> None:

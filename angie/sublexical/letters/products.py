@@ -1,12 +1,11 @@
 """Exact matrix products of 8-bit integers, several times faster than numpy's of floats."""
 
 from functools import cache
-from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 
-from angie.cache import cached_arrays
+from angie.cache import cached
 
 # Some processors add pairs of products in 16 bits, so the left side keeps to 7 bits: from 0 to 127.
 ZERO = 64  # stands for 0 there
@@ -18,14 +17,16 @@ def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _session() -> onnxruntime.InferenceSession:
+def _session() -> Any:
+    import onnxruntime  # only a close call needs it
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    graph = cached_arrays([Path(__file__)], _graph)["graph"]  # onnx is slow to import
+    graph = cached([], _graph)  # onnx is slow to import
     return onnxruntime.InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])
 
 
-def _graph() -> dict[str, np.ndarray]:
+def _graph() -> np.ndarray:
     from onnx import parser
 
     model = parser.parse_model(
@@ -33,4 +34,4 @@ def _graph() -> dict[str, np.ndarray]:
         product (uint8[M, K] left, int8[K, N] right) => (int32[M, N] result)
         <uint8 zero = {{{ZERO}}}> {{ result = MatMulInteger(left, right, zero) }}"""
     )
-    return {"graph": np.frombuffer(model.SerializeToString(), np.uint8)}
+    return np.frombuffer(model.SerializeToString(), np.uint8)

@@ -1,13 +1,13 @@
 """Many short strings of integers in flat arrays, so that numpy can work on all at once."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-_BASE = 0x9E3779B97F4A7C15
-_INVERSE = pow(_BASE, -1, 2**64)
+BASE = 0x9E3779B97F4A7C15
+_INVERSE = pow(BASE, -1, 2**64)
 
 
 class Rows(NamedTuple):
@@ -18,7 +18,7 @@ class Rows(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[int]]) -> "Rows":
-        values = np.array([value for row in rows for value in row], np.int32)
+        values = np.fromiter(chain.from_iterable(rows), np.int32)
         return cls.with_lengths(values, np.fromiter(map(len, rows), np.int64, len(rows)))
 
     @classmethod
@@ -55,13 +55,33 @@ def spans(firsts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return owners, np.arange(len(owners)) + (stops - np.cumsum(lengths))[owners]
 
 
+def places_in(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each is in an ascending array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    places = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
+    return np.where(ordered[places] == wanted, places, -1)
+
+
 class RunHashes:
     """A polynomial hash of any run of values, by one subtraction. Equal runs hash alike."""
 
     def __init__(self, values: np.ndarray) -> None:
-        powers = np.cumprod(np.full(len(values), _BASE, np.uint64))
-        self._sums = np.append(np.uint64(0), np.cumsum((values + 1).astype(np.uint64) * powers))
-        self._shifts = np.cumprod(np.full(len(values) + 1, _INVERSE, np.uint64))
+        self._sums = np.zeros(len(values) + 1, np.uint64)
+        np.cumsum((values.astype(np.uint64) + 1) * powers(BASE, len(values)), out=self._sums[1:])
+        self._shifts = powers(_INVERSE, len(values) + 1)
+
+    def polynomial(self, firsts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """The sum of (value + 1) x BASE ** its place in the run."""
+        return (self._sums[stops] - self._sums[firsts]) * self._shifts[firsts]
 
     def of(self, firsts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        return (self._sums[stops] - self._sums[firsts]) * self._shifts[firsts] * np.uint64(_BASE)
+        """The same, mixed so that even a single value reaches the high bits."""
+        return self.polynomial(firsts, stops) * np.uint64(BASE)
+
+
+def powers(base: int, count: int) -> np.ndarray:
+    """From the zeroth on, modulo 2 ** 64."""
+    factors = np.full(count, base, np.uint64)
+    factors[:1] = 1
+    return np.cumprod(factors)
