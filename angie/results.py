@@ -2,7 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
+
+from angie.errors import InputError
+
+Result = TypeVar("Result")
+
+
+def or_raise(result: Result | InputError) -> Result:
+    """A batch gives a failure in place of a result; a call for one input raises it."""
+    if isinstance(result, InputError):
+        raise result
+    return result
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """The `angie` command: finds the subcommand, and turns faults into messages."""
 
+import atexit
 import errno
 import gc
 import logging
@@ -10,6 +11,7 @@ from importlib import import_module
 
 import typer
 
+from angie.cli.outputs import CheckedCommand
 from angie.errors import AngieError
 
 # Each command's name, and the function (or group of commands) in this package that serves it.
@@ -72,9 +74,11 @@ def build_app(arguments: list[str] | None = None) -> typer.Typer:
             app.add_typer(groups[group], name=group)
         served = getattr(import_module(f"angie.cli.{module}"), attribute)
         if isinstance(served, typer.Typer):
+            for each in served.registered_commands:
+                each.cls = CheckedCommand
             groups[group].add_typer(served, name=verb)
         else:
-            groups[group].command(verb)(served)
+            groups[group].command(verb, cls=CheckedCommand)(served)
     return app
 
 
@@ -82,9 +86,13 @@ def main(arguments: list[str] | None = None) -> None:
     # Work is shared out by input, so a library's own threads would only break `--jobs`.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    gc.set_threshold(50_000)  # results are many small objects, and hold no cycles to collect
+    # Modules and results are many small objects, with few cycles to collect, now or at the end.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # A polite kill unwinds as Ctrl-C does, so that no draft of an output is left behind.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for kill in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        if signal.getsignal(kill) != signal.SIG_IGN:  # as under nohup
+            signal.signal(kill, lambda number, _: sys.exit(128 + number))
     log = logging.getLogger("angie")
     log.handlers = [_Messages()]
     log.setLevel(logging.INFO)
@@ -93,6 +101,9 @@ def main(arguments: list[str] | None = None) -> None:
         build_app(arguments)(arguments, prog_name="angie")
     except AngieError as error:
         log.error("error: %s", error)
+        sys.exit(2)
+    except MemoryError:
+        log.error("error: out of memory")
         sys.exit(2)
     except OSError as error:
         cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror or error

@@ -15,7 +15,8 @@ from angie.cli.common import (
     output,
     text_inputs,
 )
-from angie.errors import InputError, UsageError
+from angie.cli.text_batch import successes
+from angie.errors import UsageError
 
 Format = Literal["table", "json", "brackets", "svg"]
 Input = Literal["words", "phones"]
@@ -54,16 +55,20 @@ def parse(
 
     if explain and style not in ("table", "json"):
         raise UsageError("--explain needs --format table or json")
-    inputs = text_inputs(word, file) if word or file or not phones else []
-    call = ParseCall(model, grammar, words, style, nbest, strict, lexicon, explain)
-    parser, drawn = call.parser(), []
+    in_phones = kind == "phones"
+    inputs = text_inputs(word, file, phones=in_phones) if word or file or not phones else []
+    batches = (inputs, in_phones), (text_inputs(phones, None) if phones else [], True)
+    drawn = []
     with output(out) as results:
-        for texts, as_phones in ((inputs, kind == "phones"), (phones or [], True)):
-            outputs = call.shared_out(parser, texts, as_phones, jobs)
-            for text, result in zip(texts, outputs, strict=True):
-                if isinstance(result, InputError):
-                    results.fail("input", text, result, as_json=style == "json")
-                elif isinstance(result, str):
+        for texts, as_phones in batches:
+            call = ParseCall(
+                model, grammar, words, style, nbest, strict, lexicon, explain, as_phones
+            )
+            as_json, reads = style == "json", [grammar, words]
+            for result in successes(
+                call, texts, results, as_json=as_json, nbest=nbest, jobs=jobs, reads=reads
+            ):
+                if isinstance(result, str):
                     results.line(result)
                 else:
                     drawn += result

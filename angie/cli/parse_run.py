@@ -1,11 +1,13 @@
 """Runs `angie parse`: parses the inputs and writes each result in the form asked for."""
 
-import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import orjson
 
 from angie.cli.common import log
 from angie.errors import InputError
@@ -14,12 +16,11 @@ from angie.formats.parse_text import parse_brackets, parse_table
 from angie.jobs.parse import Parser
 from angie.results import Node, Parse
 
-# Building trees is Python's own work, which threads cannot share; a process is slow to start.
-INPUTS_PER_PROCESS = 20_000
-CHUNK = 4000
+if TYPE_CHECKING:
+    from angie.jobs.development.explain import Explainer
 
 
-@dataclass(frozen=True)
+@dataclass
 class ParseCall:
     model: Path | None
     grammar: Path | None
@@ -29,59 +30,37 @@ class ParseCall:
     strict: bool
     lexicon: bool | None
     explain: bool
+    phones: bool
 
-    def parser(self) -> Parser:
+    def __call__(self, texts: Sequence[str]) -> list[str | list[Node] | InputError]:
+        """For each input, its lines or, for a picture, its trees."""
+        nbest = max(self.nbest, 1 + self.explain)
+        results = self._parser.parse_all(
+            texts, phones=self.phones, nbest=nbest, strict=self.strict, lexicon=self.lexicon
+        )
+        return [each if isinstance(each, InputError) else self._shown(each) for each in results]
+
+    @cached_property
+    def _parser(self) -> Parser:
         return Parser(self.model, grammar=self.grammar, words=self.words)
 
-    def outputs(
-        self, parser: Parser, texts: Sequence[str], phones: bool
-    ) -> Iterator[str | list[Node] | InputError]:
-        """For each input, its lines or, for a picture, its trees."""
-        explainer = None
-        if self.explain:
-            from angie.jobs.development.explain import Explainer
+    @cached_property
+    def _explainer(self) -> "Explainer":
+        from angie.jobs.development.explain import Explainer
 
-            explainer = Explainer(parser.language)
-        nbest = max(self.nbest, 1 + self.explain)
-        for result in parser.parse_all(
-            texts, phones=phones, nbest=nbest, strict=self.strict, lexicon=self.lexicon
-        ):
-            if isinstance(result, InputError):
-                yield result
-                continue
-            why = explainer and explainer.explain(result, *result.alternatives[:1])
-            del result.alternatives[self.nbest - 1 :]
-            if self.style == "json":
-                record = result.to_json() | ({"explanation": why.to_json()} if why else {})
-                yield json.dumps(record, ensure_ascii=False, check_circular=False)
-            elif self.style == "svg":
-                yield [tree for each in (result, *result.alternatives) for tree in _trees(each)]
-            elif self.style == "brackets":
-                yield _brackets(result)
-            else:
-                yield _tables(result) + (f"\n{why}\n" if why else "")
+        return Explainer(self._parser.language)
 
-    def shared_out(
-        self, parser: Parser, texts: Sequence[str], phones: bool, jobs: int | None
-    ) -> Iterator[str | list[Node] | InputError]:
-        """The same as `outputs`, on several cores where that pays."""
-        if jobs == 1 or len(texts) < 2 * INPUTS_PER_PROCESS:
-            yield from self.outputs(parser, texts, phones)
-            return
-        from joblib import Parallel, cpu_count, delayed
-
-        processes = min(jobs or cpu_count(), len(texts) // INPUTS_PER_PROCESS)
-        chunks = (texts[first : first + CHUNK] for first in range(0, len(texts), CHUNK))
-        work = (delayed(_in_worker)(self, chunk, phones) for chunk in chunks)
-        for outputs in Parallel(processes, return_as="generator")(work):
-            yield from outputs
-
-
-_worker_parser = lru_cache(maxsize=1)(ParseCall.parser)
-
-
-def _in_worker(call: ParseCall, texts: Sequence[str], phones: bool) -> list:
-    return list(call.outputs(_worker_parser(call), texts, phones))
+    def _shown(self, result: Parse) -> str | list[Node]:
+        why = self._explainer.explain(result, *result.alternatives[:1]) if self.explain else None
+        del result.alternatives[self.nbest - 1 :]
+        if self.style == "json":
+            record = result.to_json() | ({"explanation": why.to_json()} if why else {})
+            return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+        if self.style == "svg":
+            return [tree for each in (result, *result.alternatives) for tree in _trees(each)]
+        if self.style == "brackets":
+            return _brackets(result)
+        return _tables(result) + (f"\n{why}\n" if why else "")
 
 
 def _trees(result: Parse) -> list[Node]:

@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import islice
 
 from angie.errors import InputError, UsageError
-from angie.grammar.loading import GrammarLike
+from angie.grammar.rules import GrammarLike
 from angie.jobs.phone_strings import PhoneStrings
 from angie.jobs.words.analysis import Analysis
 from angie.jobs.words.typed_phonemes import UserWords
 from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.model import ModelLike
-from angie.results import Parse
+from angie.results import Parse, or_raise
 from angie.sublexical.language import Language
 
 MAX_NBEST = 1000
@@ -32,7 +32,7 @@ class Parser:
 
     def parse(self, text: str, *, nbest: int = 1, strict: bool = False) -> Parse:
         """A word or a phrase, as typed. Other pronunciations are among its `alternatives`."""
-        return _or_raise(next(self.parse_all([text], nbest=nbest, strict=strict)))
+        return or_raise(next(self.parse_all([text], nbest=nbest, strict=strict)))
 
     def parse_phones(
         self, phones: str, *, nbest: int = 1, strict: bool = False, lexicon: bool | None = None
@@ -42,7 +42,7 @@ class Parser:
         `lexicon` says whether to look for known words. By default, only in surface phones.
         """
         parses = self.parse_all([phones], phones=True, nbest=nbest, strict=strict, lexicon=lexicon)
-        return _or_raise(next(parses))
+        return or_raise(next(parses))
 
     def parse_all(
         self,
@@ -115,9 +115,3 @@ class Parser:
             parse.word, parse.guessed = word, word in term.guessed
         repairs = [repair for analysis in analyses for repair in analysis.repairs]
         return Parse(term.text, sum(analysis.score for analysis in analyses), repairs, parses)
-
-
-def _or_raise(result: Parse | InputError) -> Parse:
-    if isinstance(result, InputError):
-        raise result
-    return result

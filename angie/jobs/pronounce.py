@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import exp, log1p
-from typing import Literal, TypeVar
+from typing import Literal
 
 from angie.errors import InputError, UsageError
 from angie.formats.phonemes import without_stress
@@ -13,10 +13,10 @@ from angie.jobs.words.sayings import Sayer, Saying
 from angie.jobs.words.typed_phonemes import Phonemes, UserWords
 from angie.jobs.words.word_structure import WordStructure
 from angie.model import ModelLike
+from angie.results import or_raise
 from angie.sublexical.language import Language
 
 Source = Literal["dictionary", "guess"]
-Result = TypeVar("Result")
 
 
 @dataclass(slots=True)
@@ -76,7 +76,7 @@ class Pronouncer:
         results = self.pronounce_all(
             [text], nbest=nbest, guess=guess, stress=stress, details=details
         )
-        return _only(results)
+        return or_raise(results[0])
 
     def pronounce_all(
         self,
@@ -112,7 +112,7 @@ class Pronouncer:
         return results
 
     def spell(self, phonemes: str, *, nbest: int | None = None, guess: bool = False) -> Spellings:
-        return _only(self.spell_all([phonemes], nbest=nbest, guess=guess))
+        return or_raise(self.spell_all([phonemes], nbest=nbest, guess=guess)[0])
 
     def spell_all(
         self, inputs: Sequence[str], *, nbest: int | None = None, guess: bool = False
@@ -161,12 +161,6 @@ def _check(inputs: Sequence[str], nbest: int | None) -> None:
         raise UsageError("a batch is a list of strings, not one string")
     if nbest is not None and not 1 <= nbest <= MAX_NBEST:
         raise UsageError(f"nbest must be from 1 to {MAX_NBEST}")
-
-
-def _only(results: Sequence[Result | InputError]) -> Result:
-    if isinstance(result := results[0], InputError):
-        raise result
-    return result
 
 
 def _rounded(probability: float) -> float:

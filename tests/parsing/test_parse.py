@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 
 from angie import InputError, Parser, UsageError
-from angie.evaluation.phones import read_timit_labels
+from angie.formats.phone_strings import read_timit_labels
 from angie.model import ENGLISH_GRAMMAR
 
 
@@ -178,10 +178,10 @@ def test_phoneticians_transcriptions_parse_with_few_repairs(parser, shared_data)
 
 
 def test_results_do_not_depend_on_jobs(angie, monkeypatch):
-    from angie.cli import parse_run
+    from angie.cli import text_batch
 
-    monkeypatch.setattr(parse_run, "INPUTS_PER_PROCESS", 1)
-    monkeypatch.setattr(parse_run, "CHUNK", 2)
+    monkeypatch.setattr(text_batch, "CHUNKS_PER_PROCESS", 1)
+    monkeypatch.setattr(text_batch, "CHUNK", 2)
     words = ["cat", "陶瓦", "campers", "lead", "times"]
     alone, shared = (angie("parse", *words, "--format", "json", "--jobs", n) for n in (1, 2))
     assert [record["input"] for record in alone.records] == words

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from angie import Parser
-from angie.evaluation.phones import read_timit_labels
 from angie.formats.dictionary import read_cmudict
+from angie.formats.phone_strings import read_timit_labels
 from angie.formats.phonemes import is_vowel, without_stress
 from angie.jobs.parsing.strings import StringParser, Tokens
 from angie.jobs.words.analysis import Analyser

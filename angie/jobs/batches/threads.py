@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-QUEUED_PER_THREAD = 4  # enough to ride out one long item, few enough to bound memory
+QUEUED_PER_WORKER = 4  # enough to ride out one long item, few enough to bound memory
 
 
 def map_in_order(
@@ -21,19 +21,19 @@ def map_in_order(
     """
     from threadpoolctl import threadpool_limits
 
-    threads = 1 if isinstance(items, Sized) and len(items) < 2 else jobs or _usable_cores()
+    threads = 1 if isinstance(items, Sized) and len(items) < 2 else jobs or usable_cores()
     # Work is shared out by item; BLAS threads on top of that would break `jobs`.
     with threadpool_limits(1):
         if threads == 1:
             yield from ((item, work(item)) for item in items)
         else:
-            yield from _on_threads(work, items, threads)
+            yield from in_order(ThreadPoolExecutor(threads), work, items, threads)
 
 
-def _on_threads(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+def in_order(
+    pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], workers: int
 ) -> Iterator[tuple[Item, Result]]:
-    pool = ThreadPoolExecutor(threads)
+    """Keeps a pool fed, and shuts it down at the end."""
     pending: deque[tuple[Item, Future[Result]]] = deque()
 
     def oldest() -> tuple[Item, Result]:
@@ -43,7 +43,7 @@ def _on_threads(
     try:
         for item in items:
             pending.append((item, pool.submit(work, item)))
-            if len(pending) > QUEUED_PER_THREAD * threads:
+            if len(pending) > QUEUED_PER_WORKER * workers:
                 yield oldest()
         while pending:
             yield oldest()
@@ -51,7 +51,7 @@ def _on_threads(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     from joblib import cpu_count  # knows a container's CPU quota, as os.cpu_count does not
 
     return cpu_count()
