@@ -13,6 +13,7 @@ from zlib import crc32
 import numpy as np
 
 from angie.automaton import EDGE, NONE, Automaton, build_automaton
+from angie.cache import cached
 from angie.errors import ModelError
 from angie.grammar.compiler import BETWEEN_WORDS
 from angie.model import Model, damaged
@@ -40,12 +41,18 @@ def column_network(language: Language) -> Automaton:
     model, columns = language.model, language.spoken_columns
     if not model.has(COLUMN_FILE):
         return columns.network
-    arrays, header = model.read_arrays(COLUMN_FILE)
-    if header.get("columns") != fingerprint(columns):
+
+    def build() -> Automaton | None:
+        arrays, header = model.read_arrays(COLUMN_FILE)
+        if header.get("columns") != fingerprint(columns):
+            return None
+        ngram = _unpacked(model, COLUMN_FILE, arrays, header, "", token_count(columns))
+        return with_histories(columns, ngram)
+
+    key = [model.folder / COLUMN_FILE, columns.labels, *columns.network[:2]]
+    if (network := cached(key, build, Automaton)) is None:
         log.warning("The grammar has changed since `angie train phones`; histories are not used.")
-        return columns.network
-    ngram = _unpacked(model, COLUMN_FILE, arrays, header, "", token_count(columns))
-    return with_histories(columns, ngram)
+    return network or columns.network
 
 
 def token_count(columns: Columns) -> int:

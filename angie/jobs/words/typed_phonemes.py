@@ -9,6 +9,7 @@ from angie.files import PathLike
 from angie.formats.dictionary import MAX_WORD_LENGTH, read_dictionary
 from angie.formats.phonemes import ipa_to_arpabet, is_arpabet, segment_ipa, without_stress
 from angie.sublexical.language import Language
+from angie.text.folding import fold
 
 Phonemes = tuple[str, ...]
 Scored = tuple[Phonemes, float]  # with a log probability
@@ -24,6 +25,10 @@ class TypedPhonemes:
         spelled = self.language.spelled[1:]
         return frozenset(spelled).union(without_stress(spelled))
 
+    @cached_property
+    def _in_arpabet(self) -> bool:
+        return all(map(is_arpabet, self._symbols))
+
     def read(self, typed: str | Sequence[str]) -> Phonemes:
         """Takes either case, with or without stress, and IPA, spaced or not."""
         tokens = typed.strip().strip("/[]").split() if isinstance(typed, str) else list(typed)
@@ -31,7 +36,7 @@ class TypedPhonemes:
         if not tokens or len(tokens) > MAX_WORD_LENGTH or len(text) > 8 * MAX_WORD_LENGTH:
             raise InputError(f"a pronunciation has from 1 to {MAX_WORD_LENGTH} phonemes")
         ways = [tuple(tokens), tuple(text.upper().split()), tuple(text.lower().split())]
-        if not text.isascii() or not all(map(is_arpabet, self._symbols)):
+        if not text.isascii() or not self._in_arpabet:
             ways += [self._joined(segment_ipa(text)), ipa_to_arpabet(segment_ipa(text))]
         for way in ways:
             for phonemes in way, without_stress(way):
@@ -72,4 +77,4 @@ class TypedPhonemes:
             word: [(phonemes, log(weight / sum(own.values()))) for phonemes, weight in own.items()]
             for word, own in weights.items()
         }
-        return {word.lower(): own for word, own in lexicon.items() if own} | lexicon
+        return {fold(word): own for word, own in lexicon.items() if own} | lexicon
