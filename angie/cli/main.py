@@ -87,7 +87,7 @@ def main(arguments: list[str] | None = None) -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     # Modules and results are many small objects, with few cycles to collect, now or at the end.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # A polite kill unwinds as Ctrl-C does, so that no draft of an output is left behind.
     for kill in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
