@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from angie.cli.common import Output, log, output
+from angie.cli.common import Output, format_for, log, output  # noqa: F401
 from angie.errors import Place, UsageError, some
 from angie.files import write_text
 from angie.formats.recordings import TRANSCRIPT_SUFFIXES, Found, Recording, find_recordings
@@ -55,14 +55,6 @@ def recordings_of(
     if not found.recordings:
         raise UsageError(f"there is no audio in {some(sources)}")
     return found.recordings
-
-
-def format_for(
-    format: str | None, out: Path | None, formats: Sequence[str], default: str = "table"
-) -> str:
-    """The format that was named, or else that of the ending of --out, or else the default."""
-    ending = out.suffix.lower().lstrip(".").replace("jsonl", "json") if out else ""
-    return format or (ending if ending in formats else default)
 
 
 def successes(

@@ -3,7 +3,7 @@
 import json
 import logging
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,6 +80,14 @@ def output(out: Path | None) -> Iterator[Output]:
             yield results
     if results.failures:
         raise typer.Exit(1)
+
+
+def format_for(
+    format: str | None, out: Path | None, formats: Sequence[str], default: str = "table"
+) -> str:
+    """The format that was named, or else that of the ending of --out, or else the default."""
+    ending = out.suffix.lower().lstrip(".").replace("jsonl", "json") if out else ""
+    return format or (ending if ending in formats else default)
 
 
 def text_inputs(

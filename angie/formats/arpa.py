@@ -1,4 +1,4 @@
-"""Back-off n-grams in the ARPA format, of any order, plain or gzipped.
+"""Back-off n-grams in the ARPA format, plain or gzipped.
 
 Word classes, which the format lacks, are lines above `\\data\\`, where other readers do not look:
 `class [city] 0.25 new_york`.
@@ -18,6 +18,7 @@ from angie.errors import InputError, Place
 from angie.files import PathLike, numbered_lines, text_blocks, write_bytes
 
 MAX_BYTES = 500_000_000
+MAX_ORDER = 32
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 BOUNDARY = 0  # the one token of both START and END
 LN_10 = math.log(10)
@@ -61,6 +62,8 @@ def read_arpa(path: PathLike) -> Arpa:
             if line.startswith("\\"):
                 if not (header := _SECTION.fullmatch(line)) or int(header[1]) != len(sections) + 1:
                     raise ValueError(f"expected \\{len(sections) + 1}-grams:")
+                if len(sections) == MAX_ORDER:
+                    raise ValueError(f"a language model's order may be {MAX_ORDER} at most")
                 sections.append(_Section(len(sections) + 1, tokens, words))
             elif sections:
                 sections[-1].add(line.split())

@@ -23,6 +23,11 @@ Audio = str | os.PathLike[str] | tuple[np.ndarray, int]
 """A file, or (samples, sample rate) with samples shaped [time] or [time, channel]."""
 
 
+def check_rate(rate: int) -> None:
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise InputError(f"a sample rate of {rate} Hz is outside {MIN_RATE} to {MAX_RATE} Hz")
+
+
 class Converter:
     """Turns successive chunks of one recording into 16 kHz mono float32.
 
@@ -30,8 +35,7 @@ class Converter:
     """
 
     def __init__(self, rate: int, channel: int | None = None) -> None:
-        if not MIN_RATE <= rate <= MAX_RATE:
-            raise InputError(f"a sample rate of {rate} Hz is outside {MIN_RATE} to {MAX_RATE} Hz")
+        check_rate(rate)
         self._channel = channel
         self._covariance: np.ndarray | float = 0.0
         self._resampler = None if rate == SAMPLE_RATE else soxr.ResampleStream(rate, SAMPLE_RATE, 1)

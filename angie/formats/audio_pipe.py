@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import wave
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -9,10 +10,13 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from angie.errors import InputError
-from angie.formats.audio import SAMPLE_RATE
+from angie.formats.audio import MAX_CHANNELS, SAMPLE_RATE, check_rate
 
 CHUNKS_PER_SECOND = 20
-COMPRESSED = (b"fLaC", b"OggS", b"ID3", b"\x1aE\xdf\xa3", b"\xff\xfb", b"\xff\xf3")
+_SIXTEEN_BIT_WAV = re.compile(rb"RIFF....WAVEfmt ....\x01\0.{12}\x10\0", re.DOTALL)
+_HEAD_BYTES = 36
+_HEADER = re.compile(rb"RIFF|RF64|FORM|NIST|\.snd|fLaC|OggS|\x1aE\xdf\xa3|....ftyp", re.DOTALL)
+_MPEG_FRAME = (b"ID3", b"\xff\xfb", b"\xff\xf3", b"\xff\xf1")  # bare samples may begin so too
 
 
 def pipe_chunks(pipe: Any, rate: int | None = None) -> Iterator[tuple[np.ndarray, int]]:
@@ -20,31 +24,36 @@ def pipe_chunks(pipe: Any, rate: int | None = None) -> Iterator[tuple[np.ndarray
 
     A stream with no header is 16-bit little-endian mono at `rate`, by default 16 kHz.
     """
-    head = pipe.read(4)
-    if not head:
+    if not (head := pipe.read(_HEAD_BYTES)):
         raise InputError("standard input holds no audio")
-    stream = io.BufferedReader(_Rejoined(head, pipe))
-    if head == b"RIFF":
-        try:
-            header = wave.open(stream)  # noqa: SIM115
-            if header.getsampwidth() != 2:
-                raise wave.Error(f"{8 * header.getsampwidth()}-bit samples")
-        except (wave.Error, EOFError, RuntimeError) as error:
-            raise InputError(f"WAV on standard input must be 16-bit PCM ({error})") from None
-        # A live source cannot know its length, so the one in the header is not heeded.
-        return _pcm_chunks(stream, header.getframerate(), header.getnchannels())
-    if rate is None and head.startswith(COMPRESSED):
-        return _decoded_chunks(stream.raw)
+    stream = _Rejoined(head, pipe)
+    if _SIXTEEN_BIT_WAV.match(head):
+        return _wav_chunks(io.BufferedReader(stream))
+    if _HEADER.match(head) or (rate is None and head.startswith(_MPEG_FRAME)):
+        return _decoded_chunks(stream)
     if rate is None:
         logging.getLogger("angie").info(
             "No header: reading 16-bit mono samples at 16 kHz (--rate)."
         )
-    return _pcm_chunks(stream, rate or SAMPLE_RATE, 1)
+    return _pcm_chunks(io.BufferedReader(stream), SAMPLE_RATE if rate is None else rate, 1)
+
+
+def _wav_chunks(stream: BinaryIO) -> Iterator[tuple[np.ndarray, int]]:
+    """FFmpeg would hold the first two seconds back."""
+    try:
+        header = wave.open(stream)  # noqa: SIM115
+    except (wave.Error, EOFError, RuntimeError) as error:
+        raise InputError(f"the WAV header on standard input is damaged ({error})") from None
+    # A live source cannot know its length, so the one in the header is not heeded.
+    return _pcm_chunks(stream, header.getframerate(), header.getnchannels())
 
 
 def _pcm_chunks(stream: BinaryIO, rate: int, channels: int) -> Iterator[tuple[np.ndarray, int]]:
+    check_rate(rate)
+    if not 1 <= channels <= MAX_CHANNELS:
+        raise InputError(f"standard input has {channels} channels; the most is {MAX_CHANNELS}")
     frame = 2 * channels
-    while len(data := stream.read(frame * min(rate // CHUNKS_PER_SECOND + 1, 1 << 16))) >= frame:
+    while len(data := stream.read(frame * (rate // CHUNKS_PER_SECOND + 1))) >= frame:
         yield np.frombuffer(data, "<i2", len(data) // frame * channels).reshape(-1, channels), rate
 
 
@@ -53,9 +62,8 @@ def _decoded_chunks(stream: Any) -> Iterator[tuple[np.ndarray, int]]:
 
     planar = av.AudioResampler("fltp")
     try:
-        with av.open(
-            stream, "r", options={"protocol_whitelist": "none", "probesize": "32"}
-        ) as source:
+        options = {"protocol_whitelist": "none", "probesize": "32", "ignore_length": "1"}
+        with av.open(stream, "r", options=options) as source:
             for frame in source.decode(audio=0):
                 yield from ((part.to_ndarray().T, part.rate) for part in planar.resample(frame))
     except (av.FFmpegError, ValueError, IndexError) as error:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from angie.errors import InputError, Place
 from angie.files import PathLike, name_of, read_text
 from angie.formats.phonemes import attach_prosody, is_arpabet, segment_ipa
-from angie.formats.tables import SOUND_HEADING, WORD_HEADING, Row, Table, parse_rows
+from angie.formats.tables import SOUND_HEADING, WORD_HEADING, Row, Table, is_spreadsheet, parse_rows
 
 MAX_WORD_LENGTH = 256  # letters, and phonemes
 _LONGEST_PHONEME = 8  # characters, with its marks and a space
@@ -22,6 +22,8 @@ _NUMBER = re.compile(r"(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 _ENCLOSED = re.compile(r"/([^/]+)/|\[([^\[\]]+)\]")
 _PROBABILITY_HEADING = r"(prob|weight).*"
 _SPACED_HEADER = re.compile(rf"({WORD_HEADING}) (?=\S+$){SOUND_HEADING}", re.IGNORECASE)
+_MARKER = re.compile(r"<\S+>|\[\S+\]|\{\S+\}|\+\+\S+|!sil", re.IGNORECASE)
+_PHRASE = re.compile(r"[!-~]+( [A-Za-z][a-z']+)+")
 _DEFINITION = re.compile(r"([^\s:=].{0,255}?)(?::| ?=| -| –| ->) (.+)")  # `cat: K AE1 T`
 
 
@@ -55,7 +57,8 @@ def read_cmudict() -> list[Entry]:
 
 def parse_dictionary(text: str, source: str, *, bare_words: bool = False) -> list[Entry]:
     """The entries of a dictionary's text; `source` names it in errors."""
-    rows = list(_rows(parse_rows(text, source, ignored=_COMMENT)))
+    table = parse_rows(text, source, ignored=_COMMENT)
+    rows = [row for row in _rows(table, bare_words) if not _is_noise(row)]
     if not rows:
         raise InputError("the dictionary has no entries", Place(source))
     if 2 * sum(_is_spaced_out(row.word) for row in rows) > len(rows):
@@ -82,9 +85,11 @@ def phoneme_inventory(entries: Iterable[Entry]) -> Counter[str]:
     return Counter(phoneme for entry in entries for phoneme in entry.phonemes)
 
 
-def _rows(table: Table) -> Iterator[_Row]:
+def _rows(table: Table, bare_words: bool) -> Iterator[_Row]:
     has_header = table.take_header(WORD_HEADING, SOUND_HEADING, optional=[_PROBABILITY_HEADING])
-    for row in table.rows if has_header else _in_columns(table):
+    if bare_words and not has_header and is_spreadsheet(table.source):
+        has_header = table.take_header(WORD_HEADING, optional=[SOUND_HEADING, _PROBABILITY_HEADING])
+    for row in table.rows if has_header else _in_columns(table, bare_words):
         word, sound, weight = row.cells
         if not word:
             raise InputError("this pronunciation has no word", table.place(row))
@@ -101,7 +106,7 @@ def _probability(text: str) -> float:
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
 
 
-def _in_columns(table: Table) -> Iterator[Row]:
+def _in_columns(table: Table, bare_words: bool) -> Iterator[Row]:
     """With no header, each row's word, phonemes and probability are told by their looks."""
     rows = table.rows
     if rows and _SPACED_HEADER.fullmatch(" ".join(rows[0].cells)):
@@ -114,12 +119,23 @@ def _in_columns(table: Table) -> Iterator[Row]:
             if all(phoneme.isupper() and is_arpabet(phoneme) for phoneme in cells[2].split()):
                 raise InputError("give each pronunciation a line of its own", table.place(row))
             cells = cells[: 3 if _NUMBER.fullmatch(cells[2]) else 2]  # the rest are remarks
-        word, *fields = cells if len(row.cells) > 1 else cells[0].split()
+        is_whole = len(row.cells) > 1 or (bare_words and _is_phrase(cells[0]))
+        word, *fields = cells if is_whole else cells[0].split()
         numbers = len(list(takewhile(_NUMBER.fullmatch, fields)))  # MFA adds three about silence
         weight, fields = fields[0] if numbers else "", fields[numbers:]
         if fields and _NUMBER.fullmatch(fields[-1]) and (len(cells) > 2 or "." in fields[-1]):
             weight, fields = weight or fields[-1], fields[:-1]
         yield Row(row.line, [word, " ".join(fields), weight])
+
+
+def _is_noise(row: _Row) -> bool:
+    """Kaldi and Sphinx list pauses and noises as words: `<unk> SPN`, `!SIL SIL`, `[laugh] LAU`."""
+    return bool(_MARKER.fullmatch(row.word)) and " " not in row.sound
+
+
+def _is_phrase(text: str) -> bool:
+    """Whether what follows the first word looks like more words: `New York`, `going to`."""
+    return bool(_PHRASE.fullmatch(text)) and not any(map(is_arpabet, text.split()[1:]))
 
 
 def _is_spaced_out(text: str) -> bool:

@@ -96,11 +96,16 @@ def _file(path: Path, name: Path) -> _Candidate:
         path,
         problem=None if path.exists() else f"{path}: no such file or folder",
     )
-    return _Candidate(recording, (name.as_posix(), _less_suffix(path), path.as_posix()))
+    return _Candidate(recording, (_as_id(name), _less_suffix(path), _as_id(path)))
 
 
 def _less_suffix(path: Path) -> str:
-    return path.as_posix().removesuffix(path.suffix)
+    return _as_id(path).removesuffix(path.suffix)
+
+
+def _as_id(path: Path) -> str:
+    """A file's name may be any bytes, but an id is text."""
+    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
 
 
 def _search(folder: Path) -> tuple[list[Path], list[Path]]:

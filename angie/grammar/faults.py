@@ -1,5 +1,6 @@
 """The faults that keep a grammar from compiling."""
 
+import math
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
@@ -20,6 +21,7 @@ from angie.grammar.rules import (
 MAX_FAULTS = 200
 MAX_SYMBOLS = 2000  # in one layer or tier
 MAX_REALISATIONS = 1000  # of one tier rule
+MAX_TIER_SIZE = 200_000  # realisations of all a tier's rules, for each of their heads
 ROLES = ("prefix", "root", "suffix", "inflection", "more", "onset", "nucleus")
 
 
@@ -59,6 +61,10 @@ def _faults(grammar: Grammar) -> Iterator[GrammarError]:
     for tier in grammar.tiers.values():
         for rule in tier.rules:
             yield from _tier_rule_faults(grammar, rule, tier)
+        sizes = (len(grammar.heads_of(r)) * count_strings(grammar, r.body) for r in tier.rules)
+        if MAX_TIER_SIZE < sum(sizes) < math.inf:
+            message = f"a tier's rules may give {MAX_TIER_SIZE:,} realisations in all"
+            yield GrammarError(message, tier.place)
         for name in tier.aliases.values():
             yield from _missing(grammar, name, [tier])
     for role, names in grammar.roles.items():

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 from typing import Literal
 
 from angie.errors import GrammarError, Place
-from angie.grammar.faults import MAX_REALISATIONS
+from angie.grammar.faults import MAX_REALISATIONS, MAX_TIER_SIZE
 from angie.grammar.notation import quote
 from angie.grammar.patterns import count_strings, strings_of
 from angie.grammar.rules import Grammar, Layer, Name, Rule, Tier, names_in
@@ -154,9 +154,12 @@ def _duplicates(grammar: Grammar, layer: Layer) -> Iterator[Problem]:
     given: dict[tuple[object, ...], Rule] = {}
     by_strength = sorted(layer.rules, key=lambda r: (-r.weight, bool(r.left) + bool(r.right)))
     for rule in by_strength:
-        small = count_strings(grammar, rule.body) <= MAX_REALISATIONS
+        if len(given) > MAX_TIER_SIZE:
+            return
+        heads, strings = grammar.heads_of(rule), count_strings(grammar, rule.body)
+        small = strings <= MAX_REALISATIONS and len(heads) * strings <= MAX_TIER_SIZE
         bodies: list[object] = list(strings_of(grammar, rule.body)) if small else [rule.body]
-        rewrites = list(product(grammar.heads_of(rule), bodies))
+        rewrites = list(product(heads, bodies))
         contexts = list(product((rule.left, None), (rule.right, None)))
         covers = [
             next((given[key] for key in product([rewrite], contexts) if key in given), None)

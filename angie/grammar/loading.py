@@ -7,7 +7,7 @@ from typing import Any
 
 from angie.errors import GrammarError, GrammarErrors, InputError, Place
 from angie.files import PathLike, read_text, write_text
-from angie.grammar.faults import find_faults
+from angie.grammar.faults import MAX_FAULTS, MAX_SYMBOLS, find_faults
 from angie.grammar.notation import MAX_CHARACTERS, quote, read_statements
 from angie.grammar.rules import (
     EDGE_NAME,
@@ -114,6 +114,8 @@ class _GrammarReader:
                 self._take(kind, parts)
             except GrammarError as fault:
                 self.faults.append(fault)
+            if len(self.faults) >= MAX_FAULTS:
+                break
         self.section = outer
 
     def _take(self, kind: str, parts: list[Any]) -> None:
@@ -161,6 +163,9 @@ class _GrammarReader:
             raise GrammarError(f"the class `{name.text}` is defined twice", name.place)
         excluded = {symbol for each in left_out for symbol in grammar.members(each)}
         symbols = dict.fromkeys(symbol for each in members for symbol in grammar.members(each))
+        if max(len(symbols), len(grammar.classes) + 1) > MAX_SYMBOLS:
+            message = f"a grammar has at most {MAX_SYMBOLS} classes, each of as many symbols"
+            raise GrammarError(message, name.place)
         grammar.classes[name.text] = tuple(each for each in symbols if each not in excluded)
         grammar.class_statements[name] = members, left_out
 

@@ -10,6 +10,7 @@ from typing import Any
 import lark
 
 from angie.errors import GrammarError, Place
+from angie.formats.nesting import NestingLimit, TooDeep
 from angie.grammar.rules import Name, Pattern, Rule
 
 MAX_CHARACTERS = 2_000_000
@@ -51,7 +52,9 @@ def read_statements(text: str, file: str, faults: list[GrammarError]) -> Iterato
 @cache
 def _parser() -> lark.Lark:
     notation = Path(__file__).with_suffix(".lark").read_text("utf-8")
-    return lark.Lark(notation, parser="lalr", propagate_positions=True)
+    return lark.Lark(
+        notation, parser="lalr", propagate_positions=True, postlex=NestingLimit(MAX_NESTING)
+    )
 
 
 @lru_cache(maxsize=12)  # an edit leaves a grammar's other files as they were
@@ -70,7 +73,7 @@ class _Reader:
         for _ in range(self.MAX_SYNTAX_FAULTS):
             try:
                 return _trees("\n".join(lines) + "\n")
-            except (lark.UnexpectedToken, lark.UnexpectedCharacters) as error:
+            except (lark.UnexpectedToken, lark.UnexpectedCharacters, TooDeep) as error:
                 line = min(error.line, len(lines))
                 faults.append(GrammarError(self._complaint(error), self._place(line, error.column)))
                 _blank_statement(lines, line - 1)
@@ -93,9 +96,9 @@ class _Reader:
         """An expression or a list of names; None for a part that was left out."""
         if tree is None:
             return None
-        if depth > 3 * MAX_NESTING:
+        if depth > 4 * MAX_NESTING:  # each & and `not` is a level too
             place = self._place(tree.meta.line, tree.meta.column)
-            raise GrammarError(f"brackets nest at most {MAX_NESTING} deep", place)
+            raise GrammarError("this context has too many parts; use a class", place)
         if tree.data in ("name", "quoted"):
             return self._name(tree.children[0])
         if tree.data == "edge":
@@ -124,7 +127,9 @@ class _Reader:
     def _place(self, line: int, column: int) -> Place:
         return Place(self.file, line, column, self.lines[line - 1])
 
-    def _complaint(self, error: lark.UnexpectedToken | lark.UnexpectedCharacters) -> str:
+    def _complaint(self, error: lark.UnexpectedToken | lark.UnexpectedCharacters | TooDeep) -> str:
+        if isinstance(error, TooDeep):
+            return f"brackets nest at most {MAX_NESTING} deep"
         if isinstance(error, lark.UnexpectedToken):
             found = _TOKEN_NAMES["_END"] if error.token == "\n" else f"`{error.token[:40]}`"
             expected = error.accepts or error.expected

@@ -8,7 +8,10 @@ and a row of columns has one path however many rules match it.
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from angie.errors import GrammarError
 from angie.grammar.rules import Expression, Grammar, Layer, Name, Rule
+
+MAX_LINKS = 5_000_000  # from one position to the next, made or followed, in one layer
 
 
 class Progress(NamedTuple):
@@ -27,6 +30,7 @@ class LayerRules:
 
     def __init__(self, grammar: Grammar, layer: Layer, below: Layer) -> None:
         self.grammar, self.below, self.rules = grammar, below, layer.rules
+        self._layer, self._links = layer, 0
         self.progress: list[Progress] = []
         self.rules_of: list[list[int]] = [[] for _ in layer.symbols]
         self._children: list[list[int]] = []  # [position]: the symbols that match it
@@ -65,6 +69,7 @@ class LayerRules:
         return [self.rules[number] for number in sorted(self.progress[state].ended)]
 
     def _after(self, positions: list[int]) -> int:
+        self._count(sum(len(self._follow[position]) for position in positions))
         ahead = frozenset().union(*(self._follow[position] for position in positions))
         ended = frozenset(self._ends[each] for each in positions if each in self._ends)
         return self._number(Progress(ahead, ended))
@@ -97,5 +102,15 @@ class LayerRules:
         return _Span(first, last, body.kind != "choice" or any(s.may_be_empty for s in spans))
 
     def _join(self, lasts: frozenset[int], firsts: frozenset[int]) -> None:
+        self._count(len(lasts) * len(firsts))
         for position in lasts:
             self._follow[position] |= firsts
+
+    def _count(self, links: int) -> None:
+        self._links += links
+        if self._links > MAX_LINKS:
+            message = (
+                f"the grammar is too large: the rules of `{self._layer.name}` need more than "
+                f"{MAX_LINKS:,} links between their names; put long choices in a layer of their own"
+            )
+            raise GrammarError(message, self._layer.place)

@@ -34,14 +34,15 @@ def tier_named(grammar: Grammar, name: str) -> Tier:
 def realisations_of(grammar: Grammar, tier: Tier) -> list[Realisations]:
     """One for each phoneme. The word edge comes first, and its first variant is the silent one."""
     table = [Realisations([()]), *(Realisations() for _ in grammar.phonemes.symbols[1:])]
+    numbers = [dict.fromkeys(own.variants, 0) for own in table]
     for rule in tier.rules:
         strings = strings_of(grammar, rule.body)
         for head in grammar.heads_of(rule):
-            own = table[grammar.phonemes.ids[head]]
+            own, known = table[grammar.phonemes.ids[head]], numbers[grammar.phonemes.ids[head]]
             for terminals in strings:
-                if terminals not in own.variants:
+                if known.setdefault(terminals, len(known)) == len(own.variants):
                     own.variants.append(terminals)
-                own.licences.append(Licence(own.variants.index(terminals), rule))
+                own.licences.append(Licence(known[terminals], rule))
             if head == EDGE_NAME and len(own.variants) > 2:
                 raise GrammarError(
                     "a tier has one pause symbol; give it others by `alias`", rule.place

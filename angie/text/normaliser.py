@@ -21,12 +21,15 @@ MAX_TEXT_LENGTH = 256  # characters in one word or phrase
 Choices = list[Reading]  # the ways to say one piece of text, the likeliest first
 Known = Callable[[str], bool]
 
-_TYPOGRAPHY = str.maketrans("’‘ʼ`´‐‑", "'''''--", "\u00ad\u200b\ufeff")
+# Text copied from a page brings soft hyphens, joiners and marks of direction, which nobody sees.
+_INVISIBLE = "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufeff"
+_TYPOGRAPHY = str.maketrans("’‘ʼ`´‐‑", "'''''--", _INVISIBLE)
 _PLAIN_LETTERS = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
 )
 _PIECE = re.compile(
-    rf"(?P<number>{english.NUMBER})|(?P<initials>(?<![a-zA-Z])(?:[a-zA-Z]\.){{2,}}(?:[A-Z]\b)?)"
+    rf"(?P<in_place>{english.IN_PLACE})|(?P<number>{english.NUMBER})"
+    r"|(?P<initials>(?<![a-zA-Z])(?:[a-zA-Z]\.){2,}(?:[A-Z]\b)?)"
     r"|(?P<word>'?[a-zA-Z]+(?:'[a-zA-Z]+)*'?)|(?P<sign>.)",
     re.ASCII,
 )
@@ -109,6 +112,8 @@ class Normaliser:
             return character
         if unicodedata.decomposition(character).startswith("<fraction>"):
             return "&" + unicodedata.normalize("NFKC", character)
+        if self.english and character in "²³":
+            return "^" + unicodedata.normalize("NFKC", character)
         parts = unicodedata.normalize("NFKD", character.translate(_TYPOGRAPHY))
         plain = "".join(part for part in parts if not unicodedata.combining(part))
         if (lower := plain.lower().translate(_PLAIN_LETTERS)) != plain.lower():
@@ -123,20 +128,19 @@ class Normaliser:
         alone = _unwrapped(token).isalpha()
         for match in _PIECE.finditer(token):
             text, before, after = match[0], token[: match.start()][-1:], token[match.end() :][:1]
-            if match.lastgroup == "number":
+            if match.lastgroup == "in_place":
+                yield english.read_in_place(token, match.start())
+            elif match.lastgroup == "number":
                 yield english.read_number(text)
             elif match.lastgroup == "initials":
                 yield [_spelled_out(text.replace(".", ""))]
             elif match.lastgroup == "word":
                 is_word = alone or (text.islower() and "-" in (before, after))
-                if len(text) == 1 and not is_word:
+                is_initials = len(text) == 2 and text.isupper() and "&" in (before, after)  # AT&T
+                if (len(text) == 1 and not is_word) or is_initials:
                     yield [_spelled_out(text)]
                 else:
                     yield from self._english_word(text, known)
-            elif text == "." and before.isalnum() and after.islower():
-                yield [(english.DOT,)]
-            elif text == "#" and before.isalpha():
-                yield [(english.SHARP,)]
             elif text in english.SIGNS:
                 yield [tuple(english.SIGNS[text].split())]
             else:
@@ -167,7 +171,9 @@ class Normaliser:
         *names, last = _spelled_out(stem)
         spelled = (*names, last + "'s" * bool(plural))
         shape = "".join("V" if c in english.VOWEL_LETTERS else "C" for c in stem.lower())
-        if "V" not in shape:
+        if roman := english.read_roman(bare):
+            yield [*roman, spelled]
+        elif "V" not in shape:
             yield [spelled]
         elif not stem.isupper() or len(stem) > 4:
             yield [whole]

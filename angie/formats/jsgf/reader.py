@@ -16,9 +16,9 @@ from angie.formats.jsgf.rules import (
     SentenceGrammar,
     Series,
 )
-from angie.formats.jsgf.syntax import GrammarFile, parse_text, read_file
+from angie.formats.jsgf.syntax import MAX_NESTING, TOO_DEEP, GrammarFile, parse_text, read_file
 
-MAX_NESTING = 100
+MAX_FAULTS = 50
 SHIPPED = GRAMMARS / "sentences"  # any grammar may import these
 EXTENSIONS = (".jsgf", ".gram", ".jsg")
 
@@ -108,7 +108,7 @@ class _Linker:
         depth: int,
     ) -> Expansion:
         if depth > MAX_NESTING:
-            raise GrammarError(f"a rule may nest {MAX_NESTING} deep", place)
+            raise GrammarError(TOO_DEEP, place)
 
         def inner(part: Expansion) -> Expansion:
             return self._resolved(part, file, imported, place, depth + 1)
@@ -129,6 +129,8 @@ class _Linker:
                     return Reference(self._meaning(body, file, imported))
                 except GrammarError as fault:
                     self.faults.append(fault)
+                if len(self.faults) == MAX_FAULTS:
+                    raise GrammarErrors(self.faults)
         return body
 
     def _meaning(

@@ -14,8 +14,11 @@ import lark
 from angie.errors import GrammarError, InputError, Place
 from angie.files import read_text
 from angie.formats.jsgf.rules import NULL, Choice, Expansion, Reference, Repeat, Series, Tag, Word
+from angie.formats.nesting import NestingLimit, TooDeep
 
 MAX_BYTES = 10_000_000
+MAX_NESTING = 100
+TOO_DEEP = f"a rule may nest {MAX_NESTING} deep"
 
 _SYNTAX = r"""
 start: HEADER? declaration? import_* definition*
@@ -32,9 +35,9 @@ PUBLIC: "public"
 HEADER: /#JSGF[^;\n]*;/i
 NAME: /<[^<>\s]+>/
 WEIGHT: /\/(?![\/*])[^\/;|\n]+\//
-TAG: /\{(\\.|[^\\}])*\}/s
-QUOTED: /"(\\.|[^\\"\n])*"/
-WORD: /(?!\/)([^\s;=|*+<>()\[\]{}"\/]|\/(?![\/*]))+/
+TAG: /\{(?:\\.|[^\\}]++)*+\}/s
+QUOTED: /"(?:\\.|[^\\"\n]++)*+"/
+WORD: /(?!\/)(?:[^\s;=|*+<>()\[\]{}"\/]++|\/(?![\/*]))++/
 %ignore /\s+/
 %ignore /\/\/[^\n]*/
 %ignore /\/\*.*?\*\//s
@@ -86,7 +89,7 @@ def _head(path: Path) -> bytes:
 
 @cache
 def _parser() -> lark.Lark:
-    return lark.Lark(_SYNTAX, parser="lalr")
+    return lark.Lark(_SYNTAX, parser="lalr", postlex=NestingLimit(MAX_NESTING))
 
 
 def parse_text(text: str, source: str) -> GrammarFile:
@@ -95,12 +98,16 @@ def parse_text(text: str, source: str) -> GrammarFile:
         builder.transform(_parser().parse(text))
     except lark.exceptions.VisitError as error:
         raise error.orig_exc from None
+    except TooDeep as error:
+        raise GrammarError(TOO_DEEP, builder.place(error)) from None
     except lark.UnexpectedInput as error:
         names = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
         wanted = {_EXPECTED.get(n) or _parser().get_terminal(n).pattern.value for n in names}
         token = getattr(error, "token", None)
         found = (
-            "end of the file" if token == "" else repr(str(token or text[error.pos_in_stream or 0]))
+            "end of the file"
+            if token == ""
+            else repr((token or text[error.pos_in_stream or 0])[:40])
         )
         message = f"unexpected {found}; expected " + " or ".join(sorted(wanted))
         raise GrammarError(message, builder.place(error)) from None
