@@ -6,7 +6,7 @@ from itertools import islice
 
 from angie.errors import InputError, UsageError
 from angie.grammar.rules import GrammarLike
-from angie.jobs.phone_strings import PhoneStrings
+from angie.jobs.parsing.phone_strings import PhoneStrings
 from angie.jobs.words.analysis import Analysis
 from angie.jobs.words.typed_phonemes import UserWords
 from angie.jobs.words.vocabulary import Term, Vocabulary

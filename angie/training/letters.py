@@ -12,7 +12,7 @@ from rich.progress import Progress
 from angie.files import write_text
 from angie.formats.dictionary import Entry, phoneme_inventory
 from angie.formats.phonemes import is_arpabet
-from angie.jobs.column_scores import ColumnScores
+from angie.jobs.guessing.column_scores import ColumnScores
 from angie.jobs.guessing.guesser import PRONOUNCE_FILE, SPELL_FILE
 from angie.sublexical.language import Language
 from angie.sublexical.letters.graphones import by_letter, by_phoneme

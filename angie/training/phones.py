@@ -13,7 +13,8 @@ from angie.automaton import EDGE, NONE
 from angie.errors import InputError, Place
 from angie.files import PathLike, read_lines
 from angie.grammar.realisations import Terminals
-from angie.jobs.parsing.strings import Alphabet, StringParser, Tokens
+from angie.jobs.parsing.alphabet import Alphabet
+from angie.jobs.parsing.strings import StringParser, Tokens
 from angie.jobs.words.analysis import Analysis
 from angie.jobs.words.vocabulary import Vocabulary
 from angie.model import Model, ModelLike

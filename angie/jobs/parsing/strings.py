@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from angie.automaton import EDGE, NONE, Automaton
-from angie.formats.phonemes import split_stress
+from angie.jobs.parsing.alphabet import Alphabet
 from angie.results import Repair
 from angie.rows import Rows
 from angie.search.decoder import EXACT, Decoder, Search
@@ -23,7 +23,6 @@ from angie.search.steps import (
 )
 from angie.sublexical.language import Language
 from angie.sublexical.variant_table import VariantTable
-from angie.sublexical.variants import Variants
 
 REPAIR_SCORE = -25.0  # well below any legal move, so that one repair is always preferred to two
 # A string that has no parse within the narrow beam is tried again within the wide one.
@@ -52,34 +51,6 @@ class Reading:
     steps: list[int]
     terminals: list[list[int]] | None = None  # given for the phone tier
     repairs: list[Repair] = field(default_factory=list)
-
-
-class Alphabet:
-    """The tokens that may be typed for a tier's terminals.
-
-    Beside the terminals and their aliases, a vowel with no stress mark stands for any stress.
-    """
-
-    def __init__(self, variants: Variants) -> None:
-        self.terminals = variants.terminals
-        ids = {name: number for number, name in enumerate(self.terminals)}
-        self.numbers = ids | {
-            alias: ids[name.text] for alias, name in variants.tier.aliases.items()
-        }
-        self.names = list(self.terminals)
-        pairs = [(number, number) for number in ids.values()]
-        for name, number in ids.items():
-            bare = split_stress(name)[0]
-            if bare not in self.numbers:
-                self.numbers[bare] = len(self.names)
-                self.names.append(bare)
-            if self.numbers[bare] >= len(ids):
-                pairs.append((self.numbers[bare], number))
-        self.matches = np.zeros((len(self.names), len(ids)), bool)
-        self.matches[tuple(np.array(pairs).T)] = True
-
-    def scores(self, mismatch: float = -np.inf) -> np.ndarray:
-        return np.where(self.matches, 0, mismatch).astype(np.float32)
 
 
 class StringParser:

@@ -6,7 +6,7 @@ from math import log
 from typing import NamedTuple
 
 from angie.errors import InputError
-from angie.jobs.column_scores import ColumnScores
+from angie.jobs.guessing.column_scores import ColumnScores
 from angie.jobs.guessing.guesser import PRONOUNCE_FILE, Guesser
 from angie.jobs.words.typed_phonemes import Phonemes, Scored, TypedPhonemes, UserWords
 from angie.sublexical.language import Language

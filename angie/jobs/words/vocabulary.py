@@ -8,7 +8,7 @@ from math import exp, log
 from typing import NamedTuple
 
 from angie.automaton import EDGE
-from angie.errors import InputError
+from angie.errors import InputError, some
 from angie.jobs.guessing.speller import Speller
 from angie.jobs.words.analysis import Analyser, Analysis
 from angie.jobs.words.sayings import Sayer, Saying, Sayings
@@ -127,11 +127,10 @@ class Vocabulary:
                     if word in term.guessed and word not in self._reported:
                         new.setdefault(word, " ".join(self.analyser.trees.spell(analysis.columns)))
         self._reported.update(new)
-        named = [f"{word} ({phonemes})" for word, phonemes in new.items()][:_NAMED_GUESSES]
-        if rest := len(new) - len(named):
-            named.append(f"and {rest} more (see `angie pronounce --only-guessed`)")
-        if named:
-            logging.getLogger("angie").warning("guessed: %s", ", ".join(named))
+        if new:
+            named = some((f"{word} ({phonemes})" for word, phonemes in new.items()), _NAMED_GUESSES)
+            hint = " (see `angie pronounce --only-guessed`)" * (len(new) > _NAMED_GUESSES)
+            logging.getLogger("angie").warning("guessed: %s%s", named, hint)
 
     @cached_property
     def _speller(self) -> Speller:

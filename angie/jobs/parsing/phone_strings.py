@@ -11,7 +11,8 @@ import numpy as np
 
 from angie.automaton import EDGE, NONE, Automaton
 from angie.errors import InputError
-from angie.jobs.parsing.strings import Alphabet, Reading, StringParser, Tokens
+from angie.jobs.parsing.alphabet import Alphabet
+from angie.jobs.parsing.strings import Reading, StringParser, Tokens
 from angie.jobs.words.typed_phonemes import TypedPhonemes
 from angie.jobs.words.word_structure import WordStructure
 from angie.results import Node, Parse, WordParse

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from angie.automaton import NONE
-from angie.jobs.parsing.strings import Alphabet
+from angie.jobs.parsing.alphabet import Alphabet
 from angie.rows import Rows
 from angie.search.decoder import Decoder
 from angie.search.layout import Pruning
