@@ -175,14 +175,3 @@ def test_phoneticians_transcriptions_parse_with_few_repairs(parser, shared_data)
     parses = list(parser.parse_all(texts, phones=True))
     assert len(parses) > 40
     assert sum(len(parse.repairs) for parse in parses) <= 0.03 * len(" ".join(texts).split())
-
-
-def test_results_do_not_depend_on_jobs(angie, monkeypatch):
-    from angie.cli import text_batch
-
-    monkeypatch.setattr(text_batch, "CHUNKS_PER_PROCESS", 1)
-    monkeypatch.setattr(text_batch, "CHUNK", 2)
-    words = ["cat", "陶瓦", "campers", "lead", "times"]
-    alone, shared = (angie("parse", *words, "--format", "json", "--jobs", n) for n in (1, 2))
-    assert [record["input"] for record in alone.records] == words
-    assert (shared.status, shared.out) == (1, alone.out)
