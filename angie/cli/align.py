@@ -15,13 +15,13 @@ from angie.cli.audio import (
 )
 from angie.cli.common import JobsOption, ModelOption, OutOption, WordsOption
 from angie.errors import UsageError
-from angie.formats.kaldi import read_table
 from angie.formats.recordings import Recording
+from angie.formats.transcripts import read_transcripts
 
 Format = Literal["table", "json", "textgrid", "ctm", "svg"]
 Tier = Literal["words", "morphs", "syllables", "phones"]
 TranscriptsOption = Annotated[
-    Path | None, typer.Option("--transcripts", help="Kaldi text: an id and its words on each line.")
+    Path | None, typer.Option("--transcripts", help="Kaldi text, or a table of ids and words.")
 ]
 
 
@@ -71,19 +71,14 @@ def with_transcripts(
         return [replace(recordings[0], text=text)]
     if transcripts is None:
         return recordings
-    table = read_table(transcripts)
-    given = [_given(replace(each, text=None), table, transcripts) for each in recordings]
+    table = read_transcripts(transcripts)
+    given = [_given(each, table, transcripts) for each in recordings]
     if all(each.text is None for each in given):
-        raise UsageError(
-            f"no line of {transcripts} begins with a recording's id, such as {given[0].id!r}, "
-            "and then a space or a tab"
-        )
+        raise UsageError(f"no line of {transcripts} has a recording's id, such as {given[0].id!r}")
     return given
 
 
-def _given(recording: Recording, table: dict[str, str], path: Path) -> Recording:
-    """A file's name, with its ending, serves as its id too."""
-    for key in (recording.id, recording.id + recording.path.suffix):
-        if key in table:
-            return replace(recording, text=table[key])
-    return replace(recording, problem=recording.problem or f"{path} has no line for this id")
+def _given(recording: Recording, table: dict[str, list[str]], path: Path) -> Recording:
+    text = recording.transcript_in(table)
+    lacking = f"{path} has no line for this id" if text is None else None
+    return replace(recording, text=text, problem=recording.problem or lacking)

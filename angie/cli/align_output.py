@@ -5,7 +5,7 @@ from pathlib import Path
 
 from angie.cli.audio import documents, format_for, successes
 from angie.cli.common import log, output
-from angie.errors import InputError
+from angie.errors import InputError, some
 from angie.formats.audio import read_audio
 from angie.formats.ctm import ctm_line
 from angie.formats.parse_text import aligned
@@ -58,7 +58,7 @@ def _with_notes(batch: Batch) -> Batch:
             for misfit in result.misfits:
                 log.warning("check: %s: %s", recording.id, misfit)
             if result.unspoken:
-                shown = " ".join(dict.fromkeys(result.unspoken))
+                shown = some(dict.fromkeys(result.unspoken))
                 log.warning("taken for annotations, not words: %s: %s", recording.id, shown)
         yield recording, result
 

@@ -67,10 +67,66 @@ def test_speech_that_the_transcript_lacks_is_passed_over_and_reported(aligner, e
     assert min(word.fit for word in result.words) > 0.5
 
 
+OTHER = "sh iy s eh l z f r eh sh f ih sh aa n s ah n dcl d ey"
+OTHER_TEXT = "She sells fresh fish on Sunday."
+
+
+@pytest.mark.parametrize("before", [0, 7, 12])
+def test_sentences_that_were_not_said_are_left_out_and_reported(aligner, ear, before):
+    sentences = [TEXT] * before + [OTHER_TEXT] * 4 + [TEXT] * (12 - before)
+    result = aligner.align(ear.plant(f"{SENTENCE} sil:50 " * 12), " ".join(sentences))
+    assert [word.start for word in result.words[::6]] == pytest.approx(np.arange(12) * 2.0)
+    assert len(result.words) == 72
+    (misfit,) = result.misfits
+    assert misfit.cause == 'not said: "She sells fresh fish ... fresh fish on Sunday."'
+    assert misfit.start <= 2 * before <= misfit.end + 0.5
+
+
+def test_words_do_not_stray_into_a_long_stretch_of_other_speech(aligner, ear):
+    script = (
+        f"{SENTENCE} sil:50 " * 12 + f"{OTHER} {WATER} " * 4 + f"sil:24 {SENTENCE} sil:26 " * 12
+    )
+    result = aligner.align(ear.plant(script), f"{TEXT}\n" * 24)
+    starts = [*(np.arange(12) * 2.0), *(np.arange(12) * 2.0 + 30.24)]
+    assert [word.start for word in result.words[::6]] == pytest.approx(starts)
+    assert ["does not have" in misfit.cause for misfit in result.misfits] == [True]
+
+
+def test_min_fit_0_forces_every_word_in(ear):
+    result = Aligner(acoustics=ear, min_fit=0).align(
+        ear.plant(SENTENCE, 12), f"{TEXT} {OTHER_TEXT}"
+    )
+    assert len(result.words) == 12
+
+
+@pytest.mark.parametrize(
+    ("text", "unspoken"),
+    [
+        ("MRS. SMITH: The campers (laughs) boiled a little water.", ["MRS. SMITH:", "(laughs)"]),
+        ("The campers: boiled (a little) water.", []),
+        (
+            "0:03\r\nAnn: The campers\r\nA: boiled a little water *sighs*",
+            ["0:03", "Ann:", "A:", "*sighs*"],
+        ),
+        (
+            "1\n00:00:00,000 --> 00:00:01,200\n♪ <i>The campers</i> boiled\n\n"
+            "2\n00:00:01,200 --> 00:00:02,000\n- a little water.",
+            ["♪", "<i>", "</i>"],
+        ),
+    ],
+    ids=["labels", "spoken asides", "time stamps", "subtitles"],
+)
+def test_the_audio_decides_whether_an_aside_was_said(aligner, ear, text, unspoken):
+    result = aligner.align(ear.plant(f"sil:30 {SENTENCE} sil:30"), text)
+    assert " ".join(word.word for word in result.words) == "the campers boiled a little water"
+    assert (result.unspoken, result.misfits) == (unspoken, [])
+
+
 def test_a_word_that_was_not_said_has_a_poor_fit(aligner, ear):
     result = aligner.align(ear.plant(SENTENCE, 9), TEXT.replace("boiled", "finish"))
     assert min(result.words, key=lambda word: word.fit).word == "finish"
     assert result.words[-1].start == pytest.approx(1.89)
+    assert any(0.9 <= misfit.start <= misfit.end <= 1.44 for misfit in result.misfits)
 
 
 @pytest.mark.parametrize(

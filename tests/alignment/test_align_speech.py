@@ -142,8 +142,8 @@ def test_transcripts_that_are_missing_or_misplaced(angie, tmp_path):
     (tmp_path / "text").write_text("campers.flac " + CAMPERS.with_suffix(".txt").read_text())
     run = angie("align", SAMPLES, "--transcripts", tmp_path / "text", "--format", "json")
     assert ["error" in record for record in run.records] == [False, True, True]
-    (tmp_path / "text").write_text("campers,The campers\n")
-    assert "space or a tab" in angie("align", SAMPLES, "--transcripts", tmp_path / "text").err
+    (tmp_path / "text").write_text("tents The campers\n")
+    assert "such as 'campers'" in angie("align", SAMPLES, "--transcripts", tmp_path / "text").err
     assert angie("align", SAMPLES, "--text", "hello").status == 2
     assert angie("align", SAMPLES, "--format", "textgrid").status == 2
 

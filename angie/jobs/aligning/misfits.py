@@ -1,119 +1,137 @@
 """Decides whether a transcript fits its audio, and says where it does not.
 
-Scores differ in scale between front ends and between clean and noisy speech, so a path is placed
+Scores differ in scale between front ends and between clean and noisy speech, so a word is placed
 between two yardsticks on the same frames. Its *fit* is 1 if it scores as well as a free loop of
-phones, and 0 if it scores like a *near miss*: the state that a tenth of all states beat.
+phones, and 0 if it scores like a near miss.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
 
 import numpy as np
 
-from angie.acoustics.graph import PhoneGraph
-from angie.automaton import build_automaton
 from angie.errors import InputError
-from angie.jobs.aligning.alignment import AlignedWord, Misfit
-from angie.jobs.speech.timed_words import PathReader
-from angie.search.decoder import Decoder
-from angie.search.lattice import Lattice
-from angie.search.layout import Pruning
-from angie.search.steps import graph_steps
-from angie.sublexical.variant_table import direct_table
+from angie.jobs.aligning.alignment import Misfit
+from angie.jobs.aligning.listening import HeardAudio
+from angie.jobs.aligning.transcripts import Choice, Transcript
+from angie.jobs.speech.timed_words import HeardWord
+from angie.jobs.words.vocabulary import Term
 
-
-class Tolerance(NamedTuple):
-    min_fit: float  # of a whole transcript
-    # A pause may cover any sound at this share of a near miss's score, so that speech which the
-    # transcript leaves out is passed over and does not drag its words out of place.
-    stray_share: float
-    # Added to silence on each frame. Without it, closures, glottal stops and echoes eat pauses.
-    silence_bonus: float
-
-
-TOLERANCES = {"neural": Tolerance(0.7, 0.75, 0.5), "gaussian": Tolerance(0.55, 0.8, 0.3)}
-BORROWED_MIN_FIT = 0.55  # another language's phones suit even the right words less well
 POOR_FIT = 0.35  # of a word
-FREE_PHONE_SCORE = -1.0
-SHORTEST_MISFIT_SECONDS = 0.3
+MISSED_FRAMES = 10  # a run of poor words is reported if it loses as much as this many near misses
+SHORTEST_STRAY_SECONDS = 0.3
+PHONEME_SECONDS = 0.08  # what a word that was squeezed in, or not said, would have taken
 MOST_WORDS_QUOTED = 8
 REFUSAL = "the transcript does not fit the audio"
 
 
-def phone_loop(reader: PathReader) -> Decoder:
-    """Any phone after any other."""
-    symbols = np.arange(len(reader.units)) + 1
-    network = build_automaton(0 * symbols, symbols, 0, FREE_PHONE_SCORE, final=[0])
-    table = direct_table([[], *reader.units.values()], reader.table.terminal_count)
-    return Decoder(network, table, pruning=Pruning(beam=8.0, cap=100), leading_pause=False)
+@dataclass
+class Attempt:
+    """A path through one piece of a recording, and how well it fits."""
 
+    audio: HeardAudio
+    transcript: Transcript
+    words: list[HeardWord]
+    choices: list[Choice]  # of each word
+    scores: np.ndarray  # [frame]
 
-class Gauge:
-    """Takes the yardsticks of one recording as its graph goes by, and then measures a path."""
+    @cached_property
+    def fits(self) -> list[float]:
+        """Of each word."""
+        free, near_miss = self.audio.frames["free"], self.audio.frames["near_miss"]
+        lost, possible = (self._sums(free - each)[1::2] for each in (self.scores, near_miss))
+        return np.clip(1 - lost / np.maximum(possible, 1e-3), 0, 1).round(3).tolist()
 
-    def __init__(self, loop: Decoder, pause: int, tolerance: Tolerance) -> None:
-        self._loop, self._pause, self._tolerance = loop, pause, tolerance
-        self._yardsticks: list[np.ndarray] = []  # [frame]: free loop, near miss, whether stray
-        self._times = self._sums = np.empty(0)
+    def fit_of(self, places: set[int]) -> float:
+        """The mean fit of these terms' words."""
+        seconds = self._seconds * [choice.place in places for choice in self.choices]
+        return float(seconds @ self.fits / seconds.sum())
 
-    def watch(self, parts: Iterable[PhoneGraph]) -> Iterator[PhoneGraph]:
-        """Passes the parts on, with pauses that can cover stray speech."""
-        for part in parts:
-            scores = part.scores.copy()
-            rank = scores.shape[1] - 1 - max(scores.shape[1] // 10, part.states)
-            near_miss = np.partition(scores, rank)[:, rank]
-            free = _frame_scores(self._loop.decode(graph_steps(scores)), len(scores))
-            silence = scores[:, self._pause : self._pause + part.states].max(axis=1)
-            silence += self._tolerance.silence_bonus
-            scores[:, self._pause] = np.maximum(silence, self._tolerance.stray_share * near_miss)
-            self._yardsticks.append(
-                np.column_stack([free, near_miss, scores[:, self._pause] > silence])
-            )
-            yield replace(part, scores=scores)
+    @property
+    def unsaid_places(self) -> set[int]:
+        return {at for own in self._left_out for at in own if not self.transcript.asides[at]}
 
-    def follow(self, lattice: Lattice, times: np.ndarray) -> None:
-        """Takes the path to measure."""
-        free, near_miss, stray = np.concatenate(self._yardsticks).T
-        path = _frame_scores(lattice, len(free))
-        frames = np.column_stack([free - path, free - near_miss, stray * np.diff(times)])
-        self._times, self._sums = times, np.cumsum(np.pad(frames, ((1, 0), (0, 0))), axis=0)
+    @property
+    def unspoken_asides(self) -> list[str]:
+        terms, asides = self.transcript.terms, self.transcript.asides
+        places = (at for own in self._left_out for at in own if asides[at])
+        return [
+            " ".join(terms[at].text for at in own) for _, own in groupby(places, asides.__getitem__)
+        ]
 
-    def fit(self, spans: Iterable[tuple[float, float]]) -> float:
-        lost, possible, _ = self._total(spans)
-        return round(float(np.clip(1 - lost / max(possible, 1e-3), 0, 1)), 3)
-
-    def stray_seconds(self, start: float, end: float) -> float:
-        """How much of a pause is not silence."""
-        return float(self._total([(start, end)])[2])
-
-    def _total(self, spans: Iterable[tuple[float, float]]) -> np.ndarray:
-        firsts, lasts = self._times.searchsorted(np.reshape(list(spans), (-1, 2)) - 1e-6).T
-        return (self._sums[lasts] - self._sums[firsts]).sum(axis=0)
-
-
-def find_misfits(
-    words: Sequence[AlignedWord], gauge: Gauge, start: float, end: float
-) -> tuple[float, list[Misfit]]:
-    """The whole transcript's fit, in which stray speech counts as 0, and the local misfits."""
-    misfits, stray = [], 0.0
-    gaps = zip([start, *(w.end for w in words)], [*(w.start for w in words), end], strict=True)
-    for first, last in gaps:
-        if (
-            last > first
-            and (seconds := gauge.stray_seconds(first, last)) >= SHORTEST_MISFIT_SECONDS
+    @cached_property
+    def misfits(self) -> list[Misfit]:
+        found = []
+        for start, end, stray, unsaid in zip(
+            self._edges[::2], self._edges[1::2], self._stray, self._unsaid, strict=True
         ):
-            stray += seconds
-            misfits.append(Misfit(first, last, "speech that the transcript does not have"))
-    for is_poor, group in groupby(words, lambda word: word.fit < POOR_FIT):
-        run = list(group)
-        if is_poor and sum(word.end - word.start for word in run) >= SHORTEST_MISFIT_SECONDS:
-            misfits.append(Misfit(run[0].start, run[-1].end, f"does not sound like {_quoted(run)}"))
-    fit = gauge.fit((word.start, word.end) for word in words)
-    if stray:
-        fit *= 1 - stray / (stray + sum(word.end - word.start for word in words))
-    return round(fit, 3), sorted(misfits, key=lambda misfit: misfit.start)
+            if stray:
+                found.append(Misfit(start, end, "speech that the transcript does not have"))
+            if unsaid:
+                found.append(Misfit(start, end, f"not said: {_quoted([t.text for t in unsaid])}"))
+        return sorted([*found, *self._poor_runs()], key=lambda misfit: misfit.start)
+
+    @property
+    def fitting_seconds(self) -> tuple[float, float]:
+        """The speech that fits, and all that is in the audio or the transcript."""
+        phonemes = sum(len(t.pronunciations[0].symbols) for own in self._unsaid for t in own)
+        fitting = float(self._seconds @ self.fits)
+        written = self._seconds.sum() + PHONEME_SECONDS * phonemes
+        # A wrong word and the speech in whose place it stands are one fault, not two.
+        return fitting, float(max(written, fitting + self._stray.sum()))
+
+    @cached_property
+    def _edges(self) -> list[float]:
+        """Those of the piece, and between them each word's start and end."""
+        start, end = self.audio.times[[0, -1]].tolist()
+        return [start, *(word.edges[side] for word in self.words for side in (0, -1)), end]
+
+    def _sums(self, values: np.ndarray) -> np.ndarray:
+        """Of a value for each frame: over the first gap, the first word, the second gap..."""
+        boundaries = self.audio.times.searchsorted(np.array(self._edges) - 1e-6)
+        return np.diff(np.append(0, np.cumsum(values, dtype=float))[boundaries])
+
+    @cached_property
+    def _stray(self) -> np.ndarray:
+        """The seconds of each gap that are not silence, if they are enough to count."""
+        seconds = self._sums(self.audio.frames["stray"] * np.diff(self.audio.times))[::2]
+        return seconds * (seconds >= SHORTEST_STRAY_SECONDS)
+
+    @cached_property
+    def _left_out(self) -> list[range]:
+        """The places of the terms that have no word, in each gap."""
+        places = [-1, *(choice.place for choice in self.choices), len(self.transcript.terms)]
+        return [range(before + 1, after) for before, after in pairwise(places)]
+
+    @cached_property
+    def _unsaid(self) -> list[list[Term]]:
+        terms, asides = self.transcript.terms, self.transcript.asides
+        return [[terms[at] for at in own if not asides[at]] for own in self._left_out]
+
+    @cached_property
+    def _seconds(self) -> np.ndarray:
+        phonemes = np.array([len(word.phones) for word in self.words])
+        return np.maximum(np.diff(self._edges)[1::2], PHONEME_SECONDS * phonemes)
+
+    def _poor_runs(self) -> Iterator[Misfit]:
+        free, near_miss = self.audio.frames["free"], self.audio.frames["near_miss"]
+        # A wrong word shrinks, and leaves the sound of the right one to the pauses beside it.
+        lost = self._sums(free - self.scores).clip(0)
+        for is_poor, group in groupby(range(len(self.words)), lambda n: self.fits[n] < POOR_FIT):
+            run = list(group)
+            if is_poor and lost[2 * run[0] : 2 * run[-1] + 3].sum() > MISSED_FRAMES * np.mean(
+                free - near_miss
+            ):
+                cause = f"does not sound like {_quoted([self.choices[n].word for n in run])}"
+                yield Misfit(self.words[run[0]].edges[0], self.words[run[-1]].edges[-1], cause)
+
+
+def whole_fit(attempts: Sequence[Attempt]) -> float:
+    """The mean fit of all the speech. What only the audio or the transcript has counts as 0."""
+    fitting, seconds = np.sum([each.fitting_seconds for each in attempts], axis=0)
+    return round(float(fitting / seconds), 3) if seconds else 1.0
 
 
 def poor_fit(fit: float, min_fit: float, misfits: Sequence[Misfit]) -> InputError:
@@ -123,23 +141,15 @@ def poor_fit(fit: float, min_fit: float, misfits: Sequence[Misfit]) -> InputErro
     return InputError(message)
 
 
-def unfinished(words: Sequence[AlignedWord]) -> InputError:
-    """For a path that the audio's end cut short."""
-    message = f"{REFUSAL}: the audio ends before it does"
-    for last in range(len(words), MOST_WORDS_QUOTED - 1, -1):
-        run = words[last - MOST_WORDS_QUOTED : last]
-        if min(word.fit for word in run) >= 1 - POOR_FIT:
-            return InputError(f"{message}; it fits up to {_quoted(run)}, at {run[-1].end:.2f} s")
-    return InputError(message)
+def overfull(audio: HeardAudio, transcript: Transcript) -> InputError:
+    terms = transcript.terms
+    return InputError(
+        f"{REFUSAL}: {len(terms):,} words, from {_quoted([term.text for term in terms])}, "
+        f"cannot be found between {audio.times[0]:.2f} and {audio.times[-1]:.2f} s"
+    )
 
 
-def _quoted(words: Sequence[AlignedWord]) -> str:
-    shown = " ".join(word.word for word in words[:MOST_WORDS_QUOTED])
-    return f'"{shown}{" ..." * (len(words) > MOST_WORDS_QUOTED)}"'
-
-
-def _frame_scores(lattice: Lattice, frames: int) -> np.ndarray:
-    """What the best path scores on each frame. The lattice holds no worse path."""
-    totals = np.full(frames + 1, -np.inf)
-    np.maximum.at(totals, lattice.nodes["step"], lattice.nodes["score"])
-    return np.diff(np.nan_to_num(totals, neginf=0))
+def _quoted(words: Sequence[str]) -> str:
+    half = MOST_WORDS_QUOTED // 2
+    shown = words if len(words) <= 2 * half else [*words[:half], "...", *words[-half:]]
+    return f'"{" ".join(shown)}"'

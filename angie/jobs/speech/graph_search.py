@@ -59,14 +59,23 @@ class LiveGraphs:
         return self._listener.feed(self._converter.finish()) + self._listener.finish()
 
 
-def search_parts(decoder: Decoder, parts: Iterable[PhoneGraph]) -> tuple[Lattice, np.ndarray]:
-    """The lattice, and each boundary's time. Scores are not kept, so memory stays small."""
+def search_scores(decoder: Decoder, parts: Iterable[np.ndarray]) -> Lattice:
+    """One search through successive scores. They are not kept, so memory stays small."""
     search = Search(decoder)
-    times: list[np.ndarray] = []
-    for part in parts:
-        search.feed(graph_steps(part.scores, starts=not times, ends=False))
-        times.append(part.times[bool(times) :])
-    if not times:
+    for scores in parts:
+        search.feed(graph_steps(scores, starts=not search.step, ends=False))
+    if not search.step:
         raise InputError("there is no audio in that span")
     search.feed(graph_steps(np.empty((0, decoder.variants.terminal_count)), starts=False))
-    return search.lattice(), np.concatenate(times)
+    return search.lattice()
+
+
+def search_parts(decoder: Decoder, parts: Iterable[PhoneGraph]) -> tuple[Lattice, np.ndarray]:
+    """The lattice, and each boundary's time."""
+    times: list[np.ndarray] = []
+
+    def scores_of(part: PhoneGraph) -> np.ndarray:
+        times.append(part.times[bool(times) :])
+        return part.scores
+
+    return search_scores(decoder, map(scores_of, parts)), np.concatenate(times)

@@ -6,7 +6,7 @@ import numpy as np
 
 from angie.automaton import NONE
 from angie.search.lattice import Lattice
-from angie.search.layout import HOLD, MOVE, ORIGIN, START
+from angie.search.layout import ORIGIN
 
 
 def rescored_moves(lattice: Lattice, word_score: Callable[[np.ndarray], float]) -> np.ndarray:
@@ -17,17 +17,8 @@ def rescored_moves(lattice: Lattice, word_score: Callable[[np.ndarray], float]) 
     nodes, links, at_edge = lattice.nodes, lattice.links, lattice.at_edge
     sources, targets = links["source"], links["target"]
     arrivals = nodes["score"][sources] + links["score"]
-    best_link = np.full(len(nodes), NONE)
-    winners = np.flatnonzero(arrivals == nodes["score"][targets])[::-1]
-    best_link[targets[winners]] = winners
-    moves = np.empty(len(links), MOVE)
-    moves["step"], moves["arc"], moves["variant"] = (
-        nodes["step"][sources],
-        links["arc"],
-        links["variant"],
-    )
-    moves["terminal"] = lattice.variants.phases["terminal"][nodes["phase"][targets]]
-    shown = ((links["arc"] != HOLD) & (links["arc"] != START)).tolist()
+    numbers, best_link = np.arange(len(links)), lattice.best_links()
+    moves, shown = lattice.moves_of(numbers), lattice.is_move(numbers).tolist()
     earlier = np.where(at_edge[sources], NONE, best_link[sources]).tolist()
 
     totals = np.full(len(nodes), -np.inf)

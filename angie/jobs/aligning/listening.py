@@ -1,0 +1,104 @@
+"""Hears a recording once, with no transcript in mind, and keeps what the searches need."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from angie.acoustics.graph import CODE_SCORES, PhoneGraph
+from angie.automaton import build_automaton
+from angie.errors import InputError
+from angie.jobs.speech.timed_words import PathReader
+from angie.search.decoder import Decoder
+from angie.search.lattice import Lattice
+from angie.search.layout import Pruning
+from angie.search.steps import graph_steps
+from angie.sublexical.variant_table import direct_table
+
+FREE_PHONE_SCORE = -1.0
+PART = 2000  # frames that are unpacked at a time
+
+FRAME = np.dtype(
+    [
+        ("free", "f4"),  # the score of a free loop of phones
+        ("near_miss", "f4"),  # of the state that a tenth of all states beat
+        ("pause", "f4"),
+        ("stray", "?"),  # whether a pause here would cover a sound
+        ("phone", "i2"),  # that the free loop heard, in the order of the reader's `units`
+    ]
+)
+
+
+class Tolerance(NamedTuple):
+    min_fit: float  # of a whole transcript
+    # A pause may cover any sound at this share of a near miss's score, so that speech which the
+    # transcript leaves out is passed over and does not drag its words out of place.
+    stray_share: float
+    # Added to silence on each frame. Without it, closures, glottal stops and echoes eat pauses.
+    silence_bonus: float
+
+
+TOLERANCES = {"neural": Tolerance(0.75, 0.75, 0.5), "gaussian": Tolerance(0.6, 0.8, 0.3)}
+
+
+@dataclass(frozen=True)
+class HeardAudio:
+    """A stretch of a recording. Its scores take a byte each: 64 MB for an hour."""
+
+    times: np.ndarray
+    frames: np.ndarray  # FRAME records
+    codes: np.ndarray
+    pause: int  # the column of its scores
+
+    def section(self, first: int, stop: int) -> "HeardAudio":
+        times = self.times[first : stop + 1]
+        return HeardAudio(times, self.frames[first:stop], self.codes[first:stop], self.pause)
+
+    def scores(self) -> Iterator[np.ndarray]:
+        for first in range(0, len(self.codes), PART):
+            scores = CODE_SCORES.take(self.codes[first : first + PART])
+            scores[:, self.pause] = self.frames["pause"][first : first + PART]
+            yield scores
+
+
+class Ear:
+    def __init__(self, reader: PathReader, tolerance: Tolerance) -> None:
+        symbols = np.arange(len(reader.units)) + 1
+        network = build_automaton(0 * symbols, symbols, 0, FREE_PHONE_SCORE, final=[0])
+        table = direct_table([[], *reader.units.values()], reader.table.terminal_count)
+        self._loop = Decoder(network, table, pruning=Pruning(6.0, 30), leading_pause=False)
+        self._pause, self._tolerance = reader.table.pause, tolerance
+
+    def listen(self, parts: Iterable[PhoneGraph]) -> HeardAudio:
+        times: list[np.ndarray] = []
+        frames, codes = [], []
+        for part in parts:
+            times.append(part.times[bool(times) :])
+            frames.append(self._frames(part))
+            codes.append(part.pack()["codes"])
+        if not times:
+            raise InputError("there is no audio in that span")
+        return HeardAudio(*map(np.concatenate, (times, frames, codes)), self._pause)
+
+    def _frames(self, part: PhoneGraph) -> np.ndarray:
+        scores, frames = part.scores, np.empty(len(part), FRAME)
+        lattice = self._loop.decode(graph_steps(scores))
+        frames["free"] = frame_scores(lattice, len(part))
+        moves = lattice.best().moves_of(0)
+        moves = moves[moves["arc"] >= 0]
+        frames["phone"] = np.repeat(moves["arc"], np.diff(moves["step"], append=len(part)))
+        rank = scores.shape[1] - 1 - max(scores.shape[1] // 10, part.states)
+        frames["near_miss"] = np.partition(scores, rank)[:, rank]
+        silence = scores[:, self._pause : self._pause + part.states].max(axis=1)
+        silence += self._tolerance.silence_bonus
+        frames["pause"] = np.maximum(silence, self._tolerance.stray_share * frames["near_miss"])
+        frames["stray"] = frames["pause"] > silence
+        return frames
+
+
+def frame_scores(lattice: Lattice, frames: int) -> np.ndarray:
+    """What the best path scores on each frame. The lattice holds no worse path."""
+    totals = np.full(frames + 1, -np.inf)
+    np.maximum.at(totals, lattice.nodes["step"], lattice.nodes["score"])
+    return np.diff(np.nan_to_num(totals, neginf=0))
