@@ -28,19 +28,18 @@ def kernel(function: Function) -> Function:
 
 
 def in_place_kernel(function: Function) -> Function:
-    """A `kernel` that neither allocates nor returns arrays, and so counts no references."""
+    """A `kernel` that neither allocates nor returns arrays, and so is quicker, also to compile."""
     return cast(Function, _Kernel(function, cache=True, nogil=True, _nrt=False))
 
 
 def vector_kernel(function: Function) -> Function:
-    """A `kernel` whose sums may be reordered, without which they cannot be vectorised."""
-    return cast(Function, _Kernel(function, cache=True, nogil=True, fastmath=True))
+    """An `in_place_kernel` whose sums may be reordered, so that they can be vectorised."""
+    return cast(Function, _Kernel(function, cache=True, nogil=True, _nrt=False, fastmath=True))
 
 
 def inner_kernel(function: Function) -> Function:
     """Compiles a step of a kernel. It is inlined, and cannot allocate arrays."""
-    options = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True, "_nrt": False}
-    return cast(Function, _Kernel(function, forceinline=True, **options))
+    return cast(Function, _Kernel(function, forceinline=True, no_cpython_wrapper=True, _nrt=False))
 
 
 class _Kernel:
@@ -70,7 +69,9 @@ class _Kernel:
                         names[name] = names[name]._prepare()
                 # numba notices edits to a kernel's own file alone, but keeps each name apart.
                 function.__qualname__ += "_" + code_digest(function.__module__)[:12]
-                compiler = partial(_numba().njit, function, error_model="numpy")
+                compiler = partial(
+                    _numba().njit, function, error_model="numpy", no_cfunc_wrapper=True
+                )
                 try:
                     self._dispatcher = compiler(**self._options)
                 except RuntimeError:  # there is no folder that numba may write its cache in

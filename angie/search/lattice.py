@@ -7,7 +7,7 @@ import numpy as np
 from angie.automaton import EDGE, NONE, Automaton
 from angie.search.layout import HOLD, MOVE, ORIGIN, START
 from angie.search.paths import Paths, best_paths
-from angie.search.sweeps import best_links, summed_scores, word_origins
+from angie.search.sweeps import mark_best_links, pass_on, sum_backward, sum_forward
 from angie.sublexical.variant_table import VariantTable
 
 # A word, or a stretch of pause (word NONE), between two lattice nodes that lie between words.
@@ -51,7 +51,9 @@ class Lattice:
 
     def best_links(self) -> np.ndarray:
         """For each node, the last link of the best path to it."""
-        return best_links(self.nodes, self.links)
+        best_link = np.full(len(self.nodes), NONE, np.int32)
+        mark_best_links(self.nodes, self.links, best_link)
+        return best_link
 
     def is_move(self, numbers: np.ndarray) -> np.ndarray:
         """Which of these links a path shows: all but its start and its holds."""
@@ -68,11 +70,16 @@ class Lattice:
 
     def forward(self, scale: float = 1.0) -> np.ndarray:
         """For each node, the log of the sum over the paths to it, their scores times `scale`."""
-        return summed_scores(self.nodes, self.links, float(scale), False)
+        sums = np.full(len(self.nodes), -np.inf)
+        sums[ORIGIN] = 0
+        sum_forward(self.links, float(scale), sums)
+        return sums
 
     def backward(self, scale: float = 1.0) -> np.ndarray:
         """The same over the paths from each node. ORIGIN's is the total."""
-        return summed_scores(self.nodes, self.links, float(scale), True)
+        sums = scale * self.nodes["final"].astype(np.float64)
+        sum_backward(self.links, float(scale), sums)
+        return sums
 
     def totals(self, scale: float = 1.0) -> np.ndarray:
         """For each input, the log of the sum over all its paths."""
@@ -104,7 +111,10 @@ class Lattice:
         at_edge = self.at_edge
         chosen = np.flatnonzero(at_edge[self.links["target"]])
         links = self.links[chosen]
-        sources = word_origins(self.links, self.best_links(), at_edge)[links["source"]]
+        origins = np.where(at_edge, np.arange(len(at_edge)), NONE)  # where each node's word began
+        origins[ORIGIN] = ORIGIN
+        pass_on(self.links, self.best_links(), origins)
+        sources = origins[links["source"]]
         on_arc = links["arc"] >= 0
         arcs = self.network.arcs[links["arc"][on_arc]]
         words = np.empty(len(links), WORD_LINK)

@@ -5,11 +5,12 @@ way to that link. So each path found proposes its sidetracks, and the best propo
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from angie.automaton import NONE
-from angie.kernels import inner_kernel, kernel
+from angie.kernels import in_place_kernel, inner_kernel, int64
 from angie.search.layout import ORIGIN
 
 # `parent` is the path whose links from `rest` on end the proposal, and `link` leads into them.
@@ -35,7 +36,16 @@ class Paths:
         return self.moves[self.offsets[path] : self.offsets[path + 1]]
 
 
-@kernel
+class _Room(NamedTuple):
+    last_link: np.ndarray  # [node]: into it
+    earlier_link: np.ndarray  # [link]: into the same node
+    waiting: np.ndarray  # proposals, best first
+    inputs: np.ndarray  # [path]
+    scores: np.ndarray  # [path]
+    offsets: np.ndarray  # [path + 1]
+    trail: np.ndarray
+
+
 def best_paths(
     nodes: np.ndarray,
     links: np.ndarray,
@@ -49,26 +59,49 @@ def best_paths(
     Input i has the nodes whose steps lie below `stops[i]` and not below `stops[i - 1]`. Returns
     each path's input and score, and the offsets of its links in a trail of link numbers.
     """
-    last_link = np.full(len(nodes), NONE, np.int32)
-    earlier_link = np.empty(len(links), np.int32)  # into the same node
-    for index in range(len(links)):
+    most, trail_size = len(stops) * count, 2 * int(stops[-1]) * min(count, 16) + 64
+    while True:
+        room = _Room(
+            np.full(len(nodes), NONE, np.int32),
+            np.empty(len(links), np.int32),
+            np.empty(count + 1, PROPOSAL),
+            np.empty(most, np.int32),
+            np.empty(most),
+            np.zeros(most + 1, np.int64),
+            np.empty(trail_size, np.int32),
+        )
+        if (found := _find(nodes, links, best_link, stops, count, beam, room)) != NONE:
+            offsets = room.offsets[: found + 1]
+            return room.inputs[:found], room.scores[:found], offsets, room.trail[: offsets[-1]]
+        trail_size *= 4
+
+
+@in_place_kernel
+def _find(
+    nodes: np.ndarray,
+    links: np.ndarray,
+    best_link: np.ndarray,
+    stops: np.ndarray,
+    count: int,
+    beam: float,
+    room: _Room,
+) -> int:
+    """Returns how many paths it found, or NONE if the trail is too short for them."""
+    last_link, earlier_link, waiting, inputs, scores, offsets, trail = room
+    for index in range(len(links) if count > 1 else 0):
         link = links[index]
         earlier_link[index], last_link[link.target] = last_link[link.target], index
 
-    inputs = np.empty(len(stops) * count, np.int32)
-    scores = np.empty(len(inputs), np.float64)
-    offsets = np.zeros(len(inputs) + 1, np.int64)
-    trail = np.empty(1024, np.int32)
-    waiting = np.empty(count + 1, PROPOSAL)  # best first
-    found, node = 0, ORIGIN + 1
+    zero, none = int64(0), int64(NONE)
+    found, node = zero, int64(ORIGIN + 1)
     for item in range(len(stops)):
-        proposed = 0
+        proposed = zero
         while node < len(nodes) and nodes[node].step < stops[item]:
             if nodes[node].final > -np.inf:
                 score = nodes[node].score + nodes[node].final
-                proposed = _propose(waiting, 0, proposed, score, node, NONE, NONE, 0)
+                proposed = _propose(waiting, zero, proposed, score, node, none, none, zero)
             node += 1
-        taken = 0
+        taken = zero
         while taken < proposed and waiting[taken].score >= waiting[0].score - beam:
             proposal = waiting[taken]
             taken += 1
@@ -79,7 +112,7 @@ def best_paths(
             shared = 0 if proposal.parent == NONE else offsets[proposal.parent + 1] - proposal.rest
             stop = first + free + (0 if proposal.parent == NONE else 1 + shared)
             if stop > len(trail):
-                trail = np.concatenate((trail, np.empty(stop, np.int32)))
+                return NONE
             if proposal.parent != NONE:
                 trail[first + free] = proposal.link
                 for place in range(shared):
@@ -87,10 +120,10 @@ def best_paths(
             back = proposal.node
             for place in range(first + free - 1, first - 1, -1):
                 trail[place] = best_link[back]
-                other = last_link[back] if taken < count else NONE
+                other = int64(last_link[back]) if taken < count else none
                 while other != NONE:
                     if other != best_link[back]:
-                        source = links[other].source
+                        source = int64(links[other].source)
                         loss = nodes[back].score - (nodes[source].score + links[other].score)
                         score = proposal.score - loss
                         proposed = _propose(
@@ -100,7 +133,7 @@ def best_paths(
                 back = links[best_link[back]].source
             inputs[found], scores[found], offsets[found + 1] = item, proposal.score, stop
             found += 1
-    return inputs[:found], scores[:found], offsets[: found + 1], trail[: offsets[found]]
+    return found
 
 
 @inner_kernel

@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from angie.automaton import NONE
-from angie.kernels import inner_kernel, kernel
+from angie.kernels import in_place_kernel, inner_kernel
 from angie.search.layout import ORIGIN
 
 ROUNDING = 1e-6  # nats by which a tie may seem to lose
 
 
-@kernel
 def trim(
     nodes: np.ndarray, links: np.ndarray, losses: np.ndarray, beam: float
 ) -> tuple[np.ndarray, int]:
@@ -20,6 +19,14 @@ def trim(
     `losses[node]` comes in as the loss of ending there. Returns each node's new number, or NONE,
     and the number of links kept.
     """
+    places = np.full(len(nodes), NONE, np.int32)
+    return places, _trim(nodes, links, losses, beam, places)
+
+
+@in_place_kernel
+def _trim(
+    nodes: np.ndarray, links: np.ndarray, losses: np.ndarray, beam: float, places: np.ndarray
+) -> int:
     limit = min(beam + ROUNDING, 1e30)
     for index in range(len(links) - 1, -1, -1):
         link = links[index]
@@ -30,7 +37,6 @@ def trim(
             losses[link.source] = min(losses[link.source], loss)
         else:
             link.target = NONE
-    places = np.full(len(nodes), NONE, np.int32)
     kept = 0
     for node in range(len(nodes)):
         if losses[node] <= limit or node == ORIGIN:
@@ -42,47 +48,40 @@ def trim(
             link.source, link.target = places[link.source], places[link.target]
             links[kept] = link
             kept += 1
-    return places, kept
+    return kept
 
 
-@kernel
-def summed_scores(nodes: np.ndarray, links: np.ndarray, scale: float, backward: bool) -> np.ndarray:
-    """For each node, the log of the summed paths that lead to it, or from it to an end."""
-    sums = np.full(len(nodes), -np.inf)
-    if backward:
-        for node in range(len(nodes)):
-            sums[node] = scale * nodes[node].final
-        for index in range(len(links) - 1, -1, -1):
-            link = links[index]
-            sums[link.source] = _log_add(sums[link.source], sums[link.target] + scale * link.score)
-    else:
-        sums[ORIGIN] = 0
-        for link in links:
-            sums[link.target] = _log_add(sums[link.target], sums[link.source] + scale * link.score)
-    return sums
+@in_place_kernel
+def sum_forward(links: np.ndarray, scale: float, sums: np.ndarray) -> None:
+    """Adds to each node's log sum the paths that lead to it."""
+    for link in links:
+        sums[link.target] = _log_add(sums[link.target], sums[link.source] + scale * link.score)
 
 
-@kernel
-def best_links(nodes: np.ndarray, links: np.ndarray) -> np.ndarray:
+@in_place_kernel
+def sum_backward(links: np.ndarray, scale: float, sums: np.ndarray) -> None:
+    """Adds to each node's log sum the paths that lead on from it."""
+    for index in range(len(links) - 1, -1, -1):
+        link = links[index]
+        sums[link.source] = _log_add(sums[link.source], sums[link.target] + scale * link.score)
+
+
+@in_place_kernel
+def mark_best_links(nodes: np.ndarray, links: np.ndarray, best_link: np.ndarray) -> None:
     """Of the links by which a node got its score, the first."""
-    best = np.full(len(nodes), NONE, np.int32)
     for index in range(len(links) - 1, -1, -1):
         link = links[index]
         if nodes[link.source].score + link.score == nodes[link.target].score:
-            best[link.target] = index
-    return best
+            best_link[link.target] = index
 
 
-@kernel
-def word_origins(links: np.ndarray, best_link: np.ndarray, at_edge: np.ndarray) -> np.ndarray:
-    """For each node, the last node between words on the best path to it, which may be itself."""
-    origins = np.full(len(at_edge), NONE, np.int32)
-    origins[ORIGIN] = ORIGIN
+@in_place_kernel
+def pass_on(links: np.ndarray, best_link: np.ndarray, marks: np.ndarray) -> None:
+    """Gives each node that is marked NONE the last mark on the best path to it."""
     for index in range(len(links)):
         link = links[index]
-        if best_link[link.target] == index:
-            origins[link.target] = link.target if at_edge[link.target] else origins[link.source]
-    return origins
+        if best_link[link.target] == index and marks[link.target] == NONE:
+            marks[link.target] = marks[link.source]
 
 
 @inner_kernel

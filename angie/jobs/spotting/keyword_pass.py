@@ -10,7 +10,6 @@ from angie.kernels import kernel
 from angie.search.decoder import Decoder, Search
 from angie.search.layout import HOLD, MOVE, ORIGIN, START, Pruning, Weights
 from angie.search.steps import graph_steps
-from angie.search.sweeps import best_links
 from angie.sublexical.prefix_tree import Entries, prefix_tree
 from angie.sublexical.variant_table import SILENT_EDGE, VariantTable
 
@@ -63,7 +62,7 @@ class KeywordPass:
         lattice = search.view(np.array([len(steps.boundaries)]))
         _close_in_context(lattice.nodes, self._closing, steps.scores, best)
         terminals = np.ascontiguousarray(lattice.variants.phases["terminal"])
-        trail = Trail(lattice.nodes, lattice.links, best_links(lattice.nodes, lattice.links))
+        trail = Trail(lattice.nodes, lattice.links, lattice.best_links())
         endings = _best_endings(trail, self._first_ending, LEAST_ODDS)
         found, moves = _trace(trail, endings, terminals, steps.scores, best)
         found["reading"] -= self._first_ending

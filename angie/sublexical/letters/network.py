@@ -36,6 +36,12 @@ class _Readers(NamedTuple):
     first_rival: np.ndarray  # [graphone]: the range of the graphones with the same input
     stop_rival: np.ndarray
 
+    def notes(self, steps: int) -> tuple[np.ndarray, ...]:
+        """The room that `_read` works in."""
+        seen, active = np.empty((2, self.output.shape[2]), np.float32)
+        logits = np.empty((steps, (self.stop_rival - self.first_rival).max()), np.float32)
+        return seen, active, logits, np.zeros(steps + CONTEXT, np.int64)
+
 
 def quantised(name: str, values: np.ndarray) -> dict[str, np.ndarray]:
     """Eight bits a value, with a scale for each row."""
@@ -91,9 +97,8 @@ class Network:
             starts = np.append(0, np.cumsum(np.bincount(positions)))
             symbols = inputs.values[inputs.starts[words][ranks] + positions]
             hidden = self._encode(symbols, starts.tolist())
-            _read(
-                self.readers, hidden, starts, firsts[words], firsts[words + 1], candidates, scores
-            )
+            owned, notes = (firsts[words], firsts[words + 1]), self.readers.notes(len(starts))
+            _read(self.readers, hidden, starts, owned, candidates, notes, scores)
         return scores
 
     def _encode(self, symbols: np.ndarray, starts: list[int]) -> np.ndarray:
@@ -107,11 +112,11 @@ class Network:
                 gates, rows = product(states, weights), np.arange(len(symbols))
             for way, (weights, own_scale) in enumerate(onward):
                 last = np.full((starts[1], self.width), ZERO, np.uint8)
-                cells = np.zeros(last.shape, np.float32)
+                room = np.zeros(last.shape, np.float32), np.empty(4 * self.width, np.float32)
                 terms = (scale, own_scale, self.bias[layer, way])
                 for first, stop in steps[::-1] if way else steps:
                     carried = product(last[: stop - first], weights)
-                    _step(gates, rows[first:stop], carried, terms, way, cells, last, states[first:])
+                    _step(gates, rows[first:stop], carried, terms, way, room, last, states[first:])
         hidden = product(states, self.projection.weights).astype(np.float32)
         hidden *= self.projection.scale
         hidden += self.projection_bias
@@ -136,7 +141,7 @@ def _step(
     carried: np.ndarray,
     terms: tuple[np.ndarray, np.ndarray, np.ndarray],
     way: int,
-    cells: np.ndarray,
+    room: tuple[np.ndarray, np.ndarray],
     last: np.ndarray,
     states: np.ndarray,
 ) -> None:
@@ -144,10 +149,10 @@ def _step(
 
     The sigmoid gates' weights are stored halved, since sigmoid(x) = (1 + tanh(x / 2)) / 2.
     """
+    cells, opened = room
     width, half = cells.shape[1], np.float32(0.5)
     offset = way * 4 * width
     scale, own_scale, bias = terms[0][offset:], terms[1], terms[2]
-    opened = np.empty(4 * width, np.float32)
     entering, keeping = opened[:width], opened[width:]
     value, leaving = opened[2 * width :], opened[3 * width :]
     for word in range(len(rows)):
@@ -171,26 +176,25 @@ def _read(
     readers: _Readers,
     hidden: np.ndarray,
     starts: np.ndarray,
-    firsts: np.ndarray,
-    stops: np.ndarray,
+    owned: tuple[np.ndarray, np.ndarray],
     candidates: Rows,
+    notes: tuple[np.ndarray, ...],
     scores: np.ndarray,
 ) -> None:
     """Scores the candidates `firsts[word] : stops[word]` of each word of a batch.
 
     A candidate that begins like the one before it shares that much of its score.
     """
-    units = readers.output.shape[2]
-    seen, active = np.empty(units, np.float32), np.empty(units, np.float32)
-    logits = np.empty((len(starts), (readers.stop_rival - readers.first_rival).max()), np.float32)
-    read = np.zeros(len(starts) + CONTEXT, np.int64)
+    (firsts, stops), (seen, active, logits, read) = owned, notes
+    units = len(seen)
     for word in range(len(firsts)):
         for reader in range(2):
             for candidate in range(firsts[word], stops[word]):
                 row = candidates.values[
                     candidates.starts[candidate] : candidates.starts[candidate + 1]
                 ]
-                seen[:] = 0
+                for unit in range(units):
+                    seen[unit] = 0
                 same = candidate > firsts[word]
                 for step in range(len(row)):
                     position = len(row) - 1 - step if reader else step
