@@ -60,13 +60,13 @@ class Automaton(NamedTuple):
 
 
 class LazyAutomaton(Protocol):
-    """An automaton that grows as the search asks. A state's `final` is set when it is made."""
+    """An automaton that grows as the search asks."""
 
     @property
     def automaton(self) -> Automaton: ...
 
     def expand(self, states: Sequence[int]) -> None:
-        """Lists the arcs of these states, and of the states that they fall back to."""
+        """Sets the arcs and `final` of these states, and of those that they fall back to."""
 
 
 def build_automaton(

@@ -26,7 +26,7 @@ from angie.jobs.spotting.index import IndexedRecording, stored_passages
 from angie.jobs.words.pronounced_model import PronouncedModel
 from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.model import ModelLike
-from angie.sentence.child_counts import ChildCounts
+from angie.sentence.counts import SentenceCounts
 from angie.sentence.parser import SentenceParser
 from angie.sentence.phrase import fold
 from angie.sentence.word_model import WordModel, multiword
@@ -54,7 +54,7 @@ class Recognizer:
         *,
         lm: PathLike | WordModel | None = None,
         jsgf: PathLike | SentenceGrammar | None = None,
-        counts: PathLike | ChildCounts | None = None,
+        counts: PathLike | SentenceCounts | None = None,
         words: PathLike | Mapping[str, str] | None = None,
         pseudo_words: bool = False,
         model: ModelLike = None,
@@ -82,7 +82,7 @@ class Recognizer:
         *,
         lm: PathLike | WordModel | None = None,
         jsgf: PathLike | SentenceGrammar | None = None,
-        counts: PathLike | ChildCounts | None = None,
+        counts: PathLike | SentenceCounts | None = None,
     ) -> None:
         """Switches to another n-gram, grammar or both; with neither, to the model's own n-gram.
 
@@ -93,7 +93,7 @@ class Recognizer:
             raise UsageError("sentence counts need the grammar that they were trained for")
         parser = ngram = None
         if jsgf is not None:
-            known = counts if isinstance(counts, ChildCounts | None) else ChildCounts.load(counts)
+            known = counts if isinstance(counts, SentenceCounts | None) else SentenceCounts.load(counts)
             parser = SentenceParser(load_jsgf(jsgf), known)
         if lm == GENERAL or (lm is None and jsgf is None):
             ngram = self._general

@@ -196,9 +196,10 @@ class Search:
             if status == DONE:
                 return
             if status == NEEDS_STATES and (sentence := self.decoder.sentence):
-                states = np.unique(self.stack["sentence"])
+                cursor = self.work.cursor[0]
+                states = self.work.nodes["sentence"][cursor["first_node"] : cursor["asking"]]
                 lacking = sentence.automaton.states["first"][states] == UNEXPANDED
-                sentence.expand(states[lacking].tolist())
+                sentence.expand(np.unique(states[lacking]).tolist())
             else:
                 self._make_room()
 

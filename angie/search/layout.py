@@ -50,6 +50,7 @@ CURSOR = np.dtype(
         ("visit", "i8"),  # marks the labels met along one chain of fallbacks
         ("bar", "f8"),  # the score that a new hypothesis must reach
         ("width", "f8"),  # how far the bar follows behind the best new one
+        ("asking", "i8"),  # the nodes from `first_node` up to this wait for sentence states
         ("full", "i8"),  # 1 when this boundary ran out of room
         ("full_merges", "i8"),  # 1 when that was in the merge table
     ]

@@ -44,6 +44,10 @@ def advance(machines: Machines, steps: Steps, work: Workspace, first: int) -> in
         if cursor.full:
             cursor.nodes, cursor.links, cursor.full = nodes, links, 0
             return NEEDS_ROOM
+        # A word that has only just ended here has a state whose score of ending is not yet known.
+        if boundary.exit > LOWEST and _lacks_states(machines.sentence, work):
+            cursor.nodes, cursor.links = nodes, links
+            return NEEDS_STATES
         cursor.first_node, cursor.first_link = next_node, next_link
         cursor.step += 1
         cursor.pruned = 0
@@ -157,8 +161,10 @@ def _prune(machines: Machines, work: Workspace, floor: float) -> None:
 
 @inner_kernel
 def _lacks_states(sentence: Automaton, work: Workspace) -> bool:
+    cursor = work.cursor[0]
+    cursor.asking = cursor.nodes
     if len(sentence.states):
-        for node in range(work.cursor[0].first_node, work.cursor[0].nodes):
+        for node in range(cursor.first_node, cursor.nodes):
             if sentence.states[work.nodes[node].sentence].first == UNEXPANDED:
                 return True
     return False

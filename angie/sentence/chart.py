@@ -14,7 +14,7 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from angie.sentence.child_counts import BOUNDARY
+from angie.sentence.counts import BOUNDARY
 from angie.sentence.phrase import Phrase
 from angie.sentence.rule_network import Move, Position, RuleNetwork, Trail, phrase_from
 

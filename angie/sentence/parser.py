@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from angie.errors import UsageError
 from angie.formats.jsgf.rules import Choice, SentenceGrammar, Series, Word, leaves
 from angie.sentence.chart import Chart, Column
-from angie.sentence.child_counts import ChildCounts
+from angie.sentence.counts import SentenceCounts
 from angie.sentence.phrase import Phrase, fold
 from angie.sentence.rule_network import FRAGMENT, SENTENCE, RuleNetwork
 
@@ -18,10 +18,10 @@ class SentenceParse:
 
 
 class SentenceParser:
-    def __init__(self, grammar: SentenceGrammar, counts: ChildCounts | None = None) -> None:
+    def __init__(self, grammar: SentenceGrammar, counts: SentenceCounts | None = None) -> None:
         self.grammar = grammar
-        self.counts = counts
-        self.network = RuleNetwork(grammar, counts)
+        self.counts = counts or SentenceCounts()
+        self.network = RuleNetwork(grammar, self.counts)
         self._chart = Chart(self.network, trees=True)
         used = (leaf for body in self.network.rules.values() for leaf in leaves(body))
         self.words = sorted({leaf.text for leaf in used if isinstance(leaf, Word)})
@@ -56,8 +56,8 @@ class SentenceParser:
         members = [phrase.split() for phrase in phrases]
         new = tuple((weight, Series(tuple(map(Word, words)))) for words in members)
         grammar = replace(self.grammar, rules={**self.grammar.rules, rule: Choice(old + new)})
-        folded = (list(map(fold, words)) for words in members)
-        return SentenceParser(grammar, self.counts and self.counts.with_members(rule, folded))
+        folded = [list(map(fold, words)) for words in members]
+        return SentenceParser(grammar, self.counts.with_members(rule, folded))
 
     def _columns(self, rule: str, words: Sequence[str]) -> Iterator[tuple[int, Column]]:
         """The column after each number of words, for as long as a parse can go on."""

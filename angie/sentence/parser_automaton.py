@@ -1,26 +1,30 @@
 """The sentence parser as the search sees it: an automaton over words that grows on demand.
 
-The scores along a path add up to that of its best parse. There are two kinds of state. One is a
-column of the chart, with an arc for every word that can come next. The search takes few of those
-arcs, so each leads to a *pending* state, and the word is parsed only if that state is expanded.
-It then has no arcs of its own, and falls back to the column that the word gives.
+A column of the chart is a state with an arc for every word that can come next, scored by its best
+parse. Advancement counts put further states in front of it, for the parser's place and for ever
+longer runs of words. Each has the words that were counted there, and falls back to the one before.
+
+The search takes few of all those arcs, so each leads to a *pending* state, and the word is parsed
+only if that state is expanded. It then falls back to the state that the word gives.
 """
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from angie.automaton import ARC, NONE, STATE, UNEXPANDED, Automaton
-from angie.sentence.chart import QUANTUM, Chart, Column, Fan, Goal, Item
+from angie.sentence.counts import BOUNDARY, HISTORY, SentenceCounts
+from angie.sentence.parse_states import RESTART, START, ParseStates
 from angie.sentence.parser import SentenceParser
-from angie.sentence.rule_network import FRAGMENT, SENTENCE, Position
 from angie.sentence.word_model import JOINER, follow
 
-OTHER = 0  # the symbol of every word that the grammar lacks; its own follow, in order
-_ANY_WORD, _RESTART, _START = range(3)
+OTHER = 0  # the symbol of every word that the parser has not met; the rest follow, in order
+DISCOUNTS = np.array([0.0, 0.8, 1.1, 1.4])  # taken from a count of 0, 1, 2, and 3 or more
+RESERVE = 0.5  # counts that any context leaves to the wider ones, besides
 
 
 class Penalties(NamedTuple):
@@ -31,11 +35,29 @@ class Penalties(NamedTuple):
     skip: float = 6.0  # more again, for a word that begins no fragment
 
 
+_FORBIDDEN = Penalties(math.inf, math.inf, math.inf)
+
+
+class _Context(NamedTuple):
+    parse: int  # among the ParseStates
+    history: tuple[str, ...]
+
+
+class _Row(NamedTuple):
+    """One context's discounted probabilities, and the share that it leaves to the wider one."""
+
+    symbols: np.ndarray
+    chances: np.ndarray
+    end: float
+    spare: float
+
+
 def symbols_of(parser: SentenceParser, multiwords: Iterable[str] = ()) -> dict[str, int]:
-    """The grammar's words, and those multiwords that are made of them."""
-    own = set(parser.words)
+    """The words of the grammar and of its examples, and the multiwords that are made of them."""
+    counted = (word for row in parser.counts.places.values() for word in row)
+    own = {*parser.words, *counted} - {BOUNDARY}
     whole = {text for text in multiwords if own.issuperset(text.split(JOINER))} - own
-    return {text: symbol for symbol, text in enumerate(parser.words + sorted(whole), OTHER + 1)}
+    return {text: symbol for symbol, text in enumerate(sorted(own) + sorted(whole), OTHER + 1)}
 
 
 class ParserAutomaton:
@@ -48,161 +70,144 @@ class ParserAutomaton:
         multiwords: Iterable[str] = (),
     ) -> None:
         self.symbols = symbols_of(parser, multiwords)
-        self._multiwords: dict[str, list[tuple[int, list[str]]]] = {}  # by their first word
-        for text, symbol in list(self.symbols.items())[len(parser.words) :]:
-            first, *rest = text.split(JOINER)
-            self._multiwords.setdefault(first, []).append((symbol, rest))
-        self._words = ["", *parser.words]
-        self._chart = Chart(parser.network, trees=False)
-        self._penalties = penalties
-        self._least_final = -penalties.fragment - penalties.unfinished if penalties else -np.inf
+        single = symbols_of(parser)
+        self._words = [["<unk>"], *([t] if t in single else t.split(JOINER) for t in self.symbols)]
+        # A multiword's arc scores its first word. Its pending state pays for the others.
+        self._firsts = np.array([OTHER, *(single[words[0]] for words in self._words[1:])])
+        self._parses = ParseStates(parser.network, self.symbols)
+        self._counts: SentenceCounts = parser.counts
+        self._penalties = penalties or _FORBIDDEN
         self._states, self._arcs = np.empty(0, STATE), np.empty(0, ARC)
-        self._sources = np.empty((0, 2), np.int32)  # of a pending state: its column and its word
+        self._sources = np.empty((0, 2), np.int32)  # of a pending state: a state, and a symbol
         self._state_count = self._arc_count = 0
-        self._columns: dict[int, Column] = {}
-        self._numbers: dict[Column, int] = {}
-        self._steps: dict[tuple[Item, ...], tuple[int, float]] = {}
-        self._prospects = cache(lambda state: self._chart.prospects(self._columns[state]))
-        self._offers = cache(self._offers_of)
-        self._finish = cache(self._finish_of)
-        self._exit = cache(self._exit_of)
-        for column in (Column((), None), self._chart.start(FRAGMENT), self._chart.start(SENTENCE)):
-            self._add_column(column)
-        skip = penalties.skip if penalties else np.inf
-        self._states[_ANY_WORD] = (0, 0, NONE, 0.0, -np.inf)
-        self._states[_RESTART] = (UNEXPANDED, UNEXPANDED, _ANY_WORD, -skip, 0.0)
-        self._set_arcs(_ANY_WORD, np.arange(len(self.symbols) + 1), _RESTART, 0.0)
-        if penalties:
-            self.expand([_RESTART])
+        self._contexts: dict[int, _Context] = {}
+        self._column = cache(self._add_column)
+        self._advanced = cache(self._add_advanced)
+        self._row = cache(self._row_of)
+
+        every = np.arange(len(self._words))
+        self._fragment_scores = np.full(len(every), -self._penalties.skip)
+        self._any_word = self._add(_Context(RESTART, ()), every, 0.0 * every, NONE, 0.0, -math.inf)
+        self._column(RESTART)
+        self._start = self._advanced(START, (BOUNDARY,))
 
     @property
     def automaton(self) -> Automaton:
-        return Automaton(self._states[: self._state_count], self._arcs[: self._arc_count], _START)
+        states, arcs = self._states[: self._state_count], self._arcs[: self._arc_count]
+        return Automaton(states, arcs, self._start)
 
     def expand(self, states: Sequence[int]) -> None:
         for state in states:
-            if self._states["first"][state] != UNEXPANDED:
-                continue
-            if state in self._columns:
-                self._list_words(state)
-                continue
-            source, symbol = self._sources[state].tolist()
-            column, _, rest = self._after(source, self._words[symbol])
-            self.expand([column])
-            self._states[state] = (0, 0, column, rest, self._states["final"][state])
+            if self._states["first"][state] == UNEXPANDED:
+                source, symbol = self._sources[state].tolist()
+                target, score = self._after(self._contexts[source], self._words[symbol])
+                self._states[state] = (0, 0, target, score, score + self._states["final"][target])
 
     def score(self, words: Iterable[str]) -> float:
         """Of a whole sentence, as the search would score it."""
-        state, total = _START, 0.0
+        state, total = self._start, 0.0
         for word in words:
-            self.expand([state])
             state, score = follow(self.automaton, state, self.symbols.get(word, OTHER))
-            if state == NONE:
-                return -np.inf
+            if score == -math.inf:
+                return score
+            self.expand([state])
             total += score
         return total + float(self._states["final"][state])
 
-    def _list_words(self, state: int) -> None:
-        best = np.full((2, len(self.symbols) + 1), -np.inf)  # each word's score, and with an end
-        for fan, goal, score, _ in self._prospects(state):
-            symbols, scores = self._offers(fan, goal.rule)
-            best[:, symbols] = np.maximum(
-                best[:, symbols], scores + np.array([[score], [score + self._exit(goal)]])
-            )
-        symbols = np.flatnonzero(best[0] > -np.inf)
-        scores, endings = best[:, symbols]
-        targets = self._add_states(np.maximum(endings - scores, self._least_final))
-        self._sources[targets, 0], self._sources[targets, 1] = state, symbols
-        whole = [
-            (symbol, *beyond)
-            for first, phrases in self._multiwords.items()
-            if best[0, self.symbols[first]] > -np.inf
-            for symbol, rest in phrases
-            if (beyond := self._through(state, [first, *rest]))[0] != NONE
-        ]
-        more = np.array(sorted(whole)).reshape(-1, 3).T
-        self._set_arcs(state, *map(np.append, (symbols, targets, scores), more))
+    def _after(self, context: _Context, words: list[str]) -> tuple[int, float]:
+        """The state that the words lead to, and what their arc has not yet scored."""
+        parse, rest = self._parses.after(context.parse, words[0])
+        state = self._advanced(parse, (*context.history, words[0])[-HISTORY:])
+        if self._counts.places:
+            rest = 0.0  # each column then sums to 1 by itself
+        if len(words) > 1:
+            pending, score = follow(self.automaton, state, self.symbols[words[1]])
+            state, more = self._after(self._contexts[self._sources[pending, 0]], words[1:])
+            rest += score + more
+        return state, rest
 
-    def _offers_of(self, fan: Fan, rule: str) -> tuple[np.ndarray, np.ndarray]:
-        """A fan's words; their best scores, and their best if `rule` then ends at once."""
-        rows = [
-            (
-                max(m.score for m in moves),
-                max(m.score + self._finish(m.target, rule) for m in moves),
-            )
-            for moves in fan.words.values()
-        ]
-        return np.array([self.symbols[word] for word in fan.words], int), np.reshape(
-            rows, (-1, 2)
-        ).T
+    def _add_column(self, parse: int) -> int:
+        scores, final = self._parses.next_words(parse), self._parses.columns[parse].final
+        ending = -math.inf if final is None else final
+        if self._counts.places and (mass := np.exp(scores).sum() + math.exp(ending)):
+            scores, ending = scores - math.log(mass), ending - math.log(mass)
+        scores = scores[self._firsts]
+        symbols = np.flatnonzero(scores > -np.inf)
+        fragment, unfinished, skip = self._penalties
+        if parse == RESTART:
+            self._fragment_scores[symbols] = scores[symbols]
+            onward = self._any_word, -skip, 0.0
+        else:
+            ending = max(ending, -fragment - unfinished)
+            onward = self._column(RESTART), ending - (0 if final is None else fragment), ending
+        return self._add(_Context(parse, ()), symbols, scores[symbols], *onward)
 
-    def _finish_of(self, position: Position, rule: str) -> float:
-        """The score of ending the goal `rule` from a position, with no more words."""
-        final = self._chart.complete([Item(position, Goal(rule, ()), 0.0, ())]).final
-        return -np.inf if final is None else final
+    def _add_advanced(self, parse: int, history: tuple[str, ...]) -> int:
+        """The state for as much of a history as was counted; with none, for the parser's place."""
+        if history:
+            wider, row = self._advanced(parse, history[1:]), self._row(False, " ".join(history))
+        else:
+            wider, row = self._column(parse), self._row(True, self._parses.place(parse))
+        if not row:
+            return wider
+        # A word or an end that the wider context forbids stays forbidden.
+        chances = np.exp(self._scores(wider)[row.symbols])
+        allowed = np.flatnonzero(chances)
+        scores = np.log((row.chances + row.spare * chances)[allowed])
+        if (final := float(self._states["final"][wider])) > -math.inf:
+            final = np.logaddexp(math.log(row.end or 1e-300), math.log(row.spare) + final)
+        context = _Context(parse, history)
+        return self._add(context, row.symbols[allowed], scores, wider, math.log(row.spare), final)
 
-    def _exit_of(self, goal: Goal) -> float:
-        """The score of ending the sentence as soon as a goal is found."""
-        return max(
-            (score + self._finish(p, g.rule) + self._exit(g) for p, g, score, _ in goal.returns),
-            default=0.0,
-        )
+    def _scores(self, state: int) -> np.ndarray:
+        """Of every symbol in a state, with back-off."""
+        first, stop, fallback, toll, _ = self._states[state].item()
+        if fallback == self._any_word:
+            return self._fragment_scores
+        scores, arcs = self._scores(fallback) + toll, self._arcs[first:stop]
+        scores[arcs["symbol"]] = arcs["score"]
+        return scores
 
-    def _through(self, state: int, words: list[str]) -> tuple[int, float]:
-        total = 0.0
-        for word in words:
-            if state != NONE:
-                state, best, rest = self._after(state, word)
-                total += best + rest
-        return state, total
+    def _row_of(self, is_place: bool, context: str) -> _Row | None:
+        row: Counter[str] | None
+        if not (row := (self._counts.places if is_place else self._counts.histories).get(context)):
+            return None
+        counts = np.array(list(row.values()))
+        kept = (counts - DISCOUNTS[counts.clip(max=3)]) / (counts.sum() + RESERVE)
+        chances = np.zeros(len(self._words))
+        chances[[self.symbols.get(word, OTHER) for word in row]] = kept
+        end = kept[list(row).index(BOUNDARY)] if BOUNDARY in row else 0.0
+        chances[OTHER] = 0
+        symbols = np.flatnonzero(chances := chances[self._firsts])
+        return _Row(symbols, chances[symbols], end, 1 - kept.sum())
 
-    def _after(self, state: int, word: str) -> tuple[int, float, float]:
-        """The column that a word gives, or NONE; the word's best score, and what follows it."""
-        if not (items := self._chart.scan(self._prospects(state), word)):
-            return NONE, 0.0, 0.0
-        best, scanned = self._chart.normalised(items)
-        if scanned not in self._steps:
-            kept, final, _ = self._chart.complete(scanned)
-            rest, kept = self._chart.normalised(list(kept)) if kept else (final or 0.0, ())
-            column = Column(
-                kept, None if final is None else round((final - rest) / QUANTUM) * QUANTUM
-            )
-            if column not in self._numbers:
-                self._numbers[column] = self._add_column(column)
-            self._steps[scanned] = self._numbers[column], rest
-        target, rest = self._steps[scanned]
-        return target, best, rest
-
-    def _add_column(self, column: Column) -> int:
-        final = max(-np.inf if column.final is None else column.final, self._least_final)
-        (state,) = self._add_states(np.array([final])).tolist()
-        self._columns[state] = column
-        if self._penalties:
-            toll = final - (0 if column.final is None else self._penalties.fragment)
-            self._states[state] = (UNEXPANDED, UNEXPANDED, _RESTART, toll, final)
-        return state
-
-    def _add_states(self, finals: np.ndarray) -> np.ndarray:
-        first, self._state_count = self._state_count, self._state_count + len(finals)
+    def _add(
+        self,
+        context: _Context,
+        symbols: np.ndarray,
+        scores: np.ndarray,
+        fallback: int,
+        toll: float,
+        final: float,
+    ) -> int:
+        """Makes a state, and after it a pending state for each of its arcs."""
+        state, first = self._state_count, self._arc_count
+        self._state_count += len(symbols) + 1
+        self._arc_count += len(symbols)
         self._states = _with_room(self._states, self._state_count)
         self._sources = _with_room(self._sources, self._state_count)
-        added = self._states[first : self._state_count]
-        added[:] = (UNEXPANDED, UNEXPANDED, NONE, 0.0, 0.0)
-        added["final"] = finals
-        return np.arange(first, self._state_count)
-
-    def _set_arcs(
-        self, state: int, symbols: np.ndarray, targets: ArrayLike, scores: ArrayLike
-    ) -> None:
-        first, self._arc_count = self._arc_count, self._arc_count + len(symbols)
         self._arcs = _with_room(self._arcs, self._arc_count)
-        added = self._arcs[first : self._arc_count]
-        added["symbol"] = added["label"] = symbols
-        added["target"], added["score"] = targets, scores
-        self._states["first"][state], self._states["stop"][state] = first, self._arc_count
+        pending, arcs = slice(state + 1, self._state_count), self._arcs[first : self._arc_count]
+        self._states[state] = (first, self._arc_count, fallback, toll, final)
+        self._states["first"][pending] = UNEXPANDED
+        self._sources[pending, 0], self._sources[pending, 1] = state, symbols
+        arcs["symbol"] = arcs["label"] = symbols
+        arcs["target"], arcs["score"] = np.arange(pending.start, pending.stop), scores
+        self._contexts[state] = context
+        return state
 
 
 def _with_room(array: np.ndarray, size: int) -> np.ndarray:
     if size <= len(array):
         return array
-    return np.concatenate([array, np.empty((size, *array.shape[1:]), array.dtype)])
+    return np.concatenate([array, np.zeros((size, *array.shape[1:]), array.dtype)])

@@ -20,7 +20,7 @@ from angie.formats.jsgf.rules import (
     Word,
     leaves,
 )
-from angie.sentence.child_counts import BOUNDARY, ChildCounts, rule_label
+from angie.sentence.counts import BOUNDARY, SentenceCounts, rule_label
 from angie.sentence.phrase import Phrase, fold
 
 # Two rules of our own, under names that JSGF cannot write.
@@ -55,8 +55,8 @@ def phrase_from(rule: str, trail: Trail) -> Phrase:
 class RuleNetwork:
     """Words are matched in lower case. Rules that can match nothing at all are left out."""
 
-    def __init__(self, grammar: SentenceGrammar, counts: ChildCounts | None = None) -> None:
-        self._counts = counts or ChildCounts()
+    def __init__(self, grammar: SentenceGrammar, counts: SentenceCounts) -> None:
+        self._counts = counts
         self._nodes: list[_Node] = []
         self.rules = _live_rules(grammar)
         self._entries = {
@@ -74,6 +74,13 @@ class RuleNetwork:
 
     def rule_at(self, position: Position) -> str:
         return self._nodes[position[0]].rule
+
+    def name_of(self, position: Position) -> str:
+        """A rule and its previous child or, where there is no choice, its next."""
+        node, previous = position
+        moves = self._plain_moves(node)
+        child = f"after {previous}" if len(moves) != 1 else f"before {moves[0].label}"
+        return f"{rule_label(self.rule_at(position))} {child}"
 
     def _add(self, rule: str, passes: Word | Reference | Tag | None, successors: list) -> int:
         self._nodes.append(_Node(rule, passes, successors))

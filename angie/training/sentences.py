@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from angie.formats.jsgf.rules import SentenceGrammar
-from angie.sentence.child_counts import ChildCounts
+from angie.sentence.counts import SentenceCounts
+from angie.sentence.parse_states import ParseStates
 from angie.sentence.parser import SentenceParser
-from angie.sentence.phrase import Phrase
 
 PASSES = 2  # the second parses with the first's counts, which settles most ambiguous sentences
 
 
 class TrainedSentences(NamedTuple):
-    counts: ChildCounts
+    counts: SentenceCounts
     unparsed: list[Sequence[str]]
 
 
@@ -20,18 +20,18 @@ def train_sentences(
     grammar: SentenceGrammar, sentences: Iterable[Sequence[str]]
 ) -> TrainedSentences:
     """Counts the best parses. After the first pass, a sentence with none gives its fragments."""
-    examples = list(sentences)
-    counts: ChildCounts | None = None
-    for _ in range(PASSES):
-        parser, trained = SentenceParser(grammar, counts), TrainedSentences(ChildCounts(), [])
+    examples, parser = list(sentences), SentenceParser(grammar)
+    for later in range(PASSES):
+        counts, unparsed = SentenceCounts(), []
         for words in examples:
             if parse := parser.parse(words):
-                trained.counts.count(parse.tree)
+                counts.count_children(parse.tree)
                 continue
-            trained.unparsed.append(words)
-            pieces: tuple[Phrase | str, ...] = parser.fragments(words).children if counts else ()
-            for piece in pieces:
+            unparsed.append(words)
+            for piece in parser.fragments(words).children if later else ():
                 if not isinstance(piece, str):
-                    trained.counts.count(piece)
-        counts = trained.counts
-    return trained
+                    counts.count_children(piece)
+        parser = SentenceParser(grammar, counts)
+    states = ParseStates(parser.network, {})
+    counts.count_words((words, states.places(words)) for words in examples)
+    return TrainedSentences(counts, unparsed)

@@ -7,9 +7,10 @@ import pytest
 
 from angie.errors import InputError
 from angie.formats.jsgf.reader import parse_jsgf
-from angie.sentence.child_counts import ChildCounts
+from angie.sentence.counts import SentenceCounts
 from angie.sentence.parser import SentenceParser
 from angie.sentence.parser_automaton import ParserAutomaton, Penalties
+from angie.training.sentences import train_sentences
 
 TRIPS = """public <trip> = (show | list) flights <leg>+;
 <leg> = (from | to) <city>; <city> = boston | denver | new york | new orleans;"""
@@ -95,9 +96,9 @@ def test_fragments():
 
 
 def trained(rules, sentences):
-    grammar, counts = parse_jsgf(rules), ChildCounts()
+    grammar, counts = parse_jsgf(rules), SentenceCounts()
     for sentence in sentences:
-        counts.count(SentenceParser(grammar).parse(sentence.split()).tree)
+        counts.count_children(SentenceParser(grammar).parse(sentence.split()).tree)
     return SentenceParser(grammar, counts)
 
 
@@ -119,3 +120,46 @@ def test_a_new_member_is_as_likely_as_a_trained_one():
     assert new.score == pytest.approx(old.score, abs=0.05)
     assert new.tree.slots["city"] == "santa fe"
     assert not parser.parse(["show", "flights", "to", "santa", "fe"])
+
+
+def advanced(rules, sentences):
+    grammar = parse_jsgf(rules)
+    return SentenceParser(grammar, train_sentences(grammar, map(str.split, sentences)).counts)
+
+
+def test_advancement_sees_past_a_rule_s_edge():
+    rules = "public <s> = <x> <y> [<x>]; <x> = a | b; <y> = c | d;"
+    lazy = ParserAutomaton(advanced(rules, ["a c", "b d a"] * 10))
+    strings = (w for n in range(5) for w in itertools.product("abcd", repeat=n))
+    chance = {" ".join(words): math.exp(lazy.score(words)) for words in strings}
+    assert 0.95 < sum(chance.values()) <= 1  # the rest is on words that the grammar forbids
+    assert sum(map(bool, chance.values())) == 2 * 2 * 3
+    assert min(chance["a c"], chance["b d a"]) > 0.35  # the children's counts alone give 0.125
+
+
+def test_examples_outside_the_grammar_help_fragments_and_never_enter_it(tmp_path):
+    parser = advanced(TRIPS, ["um show flights to boston", "list flights to denver"] * 10)
+    parser.counts.save(tmp_path / "counts")
+    assert SentenceCounts.load(tmp_path / "counts") == parser.counts
+    seen, unseen = (f"{word} show flights to boston".split() for word in ("um", "er"))
+    assert ParserAutomaton(parser).score(seen) == -math.inf
+    robust = ParserAutomaton(parser, Penalties())
+    assert robust.score(seen) > -2 > -10 > robust.score(unseen) > -math.inf
+
+
+def test_a_multiword_scores_as_its_words_do():
+    parser = advanced(TRIPS, ["show flights to new york", "list flights from denver"] * 3)
+    lazy = ParserAutomaton(parser, Penalties(), ["new_york", "to_new_orleans", "york_denver"])
+    for text in ("show flights to new_york", "list flights to_new_orleans", "new york_denver to"):
+        apart = text.replace("_", " ").split()
+        assert lazy.score(text.split()) == pytest.approx(lazy.score(apart), abs=1e-4)
+
+
+def test_new_members_keep_up_with_counted_ones():
+    cities = ["boston", "denver", "new york"]
+    parser = advanced(TRIPS, [f"show flights to {city}" for city in cities] * 30)
+    lazy = ParserAutomaton(parser.with_members("city", ["reno", "new haven"]))
+    old, *new = (
+        lazy.score(f"show flights to {c}".split()) for c in ("denver", "reno", "new haven")
+    )
+    assert new == pytest.approx([old, old], abs=1)
