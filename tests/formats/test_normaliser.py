@@ -65,6 +65,20 @@ def readings(text, normaliser=ENGLISH, known=KNOWN):
         ("50%", "fifty percent"),
         ("1½", "one and one half"),
         ("--", ""),
+        ("AT&T", "a. t. and t."),
+        ("10am", "ten a. m."),
+        ("$1.5M", "one point five million dollars"),
+        ("555-0199", "five five five oh one nine nine"),
+        ("9/11", "nine eleven"),
+        ("4x4", "four by four"),
+        ("5*3", "five times three"),
+        ("~5", "about five"),
+        ("3m²", "three m. squared"),
+        ("1–2", "one to two"),
+        ("5°C", "five degrees celsius"),
+        ("#box", "hashtag box"),
+        ("XIV", "fourteen"),
+        ("\u202abox\u200e", "box"),
     ],
 )
 def test_the_likeliest_reading(typed, said):
@@ -73,6 +87,8 @@ def test_the_likeliest_reading(typed, said):
 
 def test_doubtful_text_has_several_readings():
     assert readings("GPU") == [["g. p. u.", "gpu"]]
+    assert readings("5-7") == [["five"], ["", "to"], ["seven"]]
+    assert readings("II") == [["two", "the second", "i. i."]]
     assert "one oh one" in readings("101")[0]
 
 
@@ -91,11 +107,12 @@ def test_the_letters_are_the_models_own():
 
 def test_any_text_gives_words_of_the_alphabet_or_a_named_failure():
     rng = random.Random(0)
-    pieces = [*"aZ'’-.,:/$%&# 0179½é٣", "st", "s", "box", "00", "9" * 17]
+    pieces = [*"aZ'’-.,:/$%&#^*~ 0179½²é٣", "st", "s", "box", "00", "9" * 17]
     for _ in range(4000):
         try:
             found = readings("".join(rng.choices(pieces, k=rng.randint(1, 7))))
         except InputError as error:
             assert "cannot read" in str(error)
         else:
-            assert all(way and set(way) <= {" ", *ENGLISH.letters} for p in found for way in p)
+            assert all(any(piece) for piece in found)
+            assert all(set(way) <= {" ", *ENGLISH.letters} for piece in found for way in piece)
