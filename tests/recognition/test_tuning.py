@@ -1,4 +1,4 @@
-from angie.training.tuning import tune
+from tools.tuning import tune
 
 
 def test_finds_a_planted_minimum_without_repeating_itself():

@@ -10,8 +10,8 @@ import argparse
 import logging
 
 from angie.jobs.phones import SETTINGS, PhoneRecognizer
-from angie.training.tuning import tune
 from tools.alignment import timit
+from tools.tuning import tune
 
 STEPS = {"network": 0.2, "per_phone": 0.5, "variants": 0.3}
 LEAST_GAIN = 2  # errors; less is noise

@@ -12,8 +12,8 @@ import numpy as np
 from angie import Recognizer
 from angie.acoustics.graph import PhoneGraph
 from angie.evaluation.edits import align_tokens
-from angie.training.tuning import tune
 from tools.recognition.sets import COFFEE, Corpus, adjust, each_order_without_its_drink, texts_of
+from tools.tuning import tune
 
 BOOKS = (Corpus("libri-dev", every=19), Corpus("libri-dev-hard", every=11))
 WEIGHT_STEPS = {"language": 0.15, "per_word": 0.7, "per_phone": 0.3, "variants": 0.3}
