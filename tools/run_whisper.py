@@ -10,8 +10,17 @@ import json
 import time
 from pathlib import Path
 
+import numpy as np
 import soundfile
 from faster_whisper import WhisperModel
+
+
+def load(model: str) -> WhisperModel:
+    return WhisperModel(model, device="cpu", compute_type="int8", cpu_threads=1)
+
+
+def transcribe(model: WhisperModel, samples: np.ndarray) -> list:
+    return list(model.transcribe(samples, word_timestamps=True)[0])
 
 
 def main() -> None:
@@ -21,13 +30,13 @@ def main() -> None:
     options.add_argument("out", type=Path)
     options.add_argument("--every", type=int, default=1)
     args = options.parse_args()
-    model = WhisperModel(args.model, device="cpu", compute_type="int8", cpu_threads=1)
+    model = load(args.model)
     with args.out.open("w", buffering=1) as out:
         for line in (args.corpus / "wav.scp").read_text().splitlines()[:: args.every]:
             name, path = line.split()
             samples, rate = soundfile.read(args.corpus / path, dtype="float32")
             began = time.process_time()
-            segments = list(model.transcribe(samples, word_timestamps=True)[0])
+            segments = transcribe(model, samples)
             record = {
                 "id": name,
                 "seconds": len(samples) / rate,

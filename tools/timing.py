@@ -6,7 +6,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from tempfile import TemporaryFile
+from typing import NamedTuple, TypeVar
 
 Result = TypeVar("Result")
 
@@ -25,13 +26,27 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     return work(), cpu_seconds() - began
 
 
+class Finished(NamedTuple):
+    cpu: float
+    wall: float
+    out: str
+
+
+def run_command(*command: object, **variables: str) -> Finished:
+    """Start-up is included, and libraries keep to one thread."""
+    environment, began = os.environ | ONE_THREAD | variables, time.perf_counter()
+    with TemporaryFile() as out, TemporaryFile() as err:
+        run = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err, env=environment)
+        _, status, usage = os.wait4(run.pid, 0)
+        wall, run.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
+        out.seek(0), err.seek(0)
+        # 1 may say only that some inputs failed.
+        if b"Traceback" in (messages := err.read()) or run.returncode not in (0, 1):
+            raise RuntimeError(messages.decode())
+        cpu = usage.ru_utime + usage.ru_stime
+        return Finished(cpu, wall, out.read().decode())
+
+
 def timed_command(*command: object, repeats: int = 1, **variables: str) -> float:
-    """The least CPU time that a command takes, start-up included, on one thread."""
-    environment = os.environ | ONE_THREAD | variables
-
-    def run() -> None:
-        done = subprocess.run(list(map(str, command)), capture_output=True, env=environment)
-        if done.returncode > 1:  # 1 says only that some inputs failed
-            raise RuntimeError(done.stderr.decode())
-
-    return min(timed(run)[1] for _ in range(repeats))
+    """The least CPU time that a command takes."""
+    return min(run_command(*command, **variables).cpu for _ in range(repeats))

@@ -1,14 +1,12 @@
-"""Measures `angie parse`: coverage, rejection of non-words, syllables, morphs and speed.
+"""Measures `angie parse`: coverage, rejection of non-words, syllables and morphs.
 
 python -m tools.parsing.benchmark [PART...]
 """
 
 import random
 import sys
-import tempfile
 from collections import Counter
 from itertools import accumulate, chain
-from pathlib import Path
 
 import numpy as np
 
@@ -22,18 +20,6 @@ from angie.sublexical.columns import weigh_columns
 from angie.sublexical.language import Language
 from angie.training.lexicon import dictionary_counts
 from tools.data import LEXICONS, SPEECH
-from tools.parsing.earley import earley_parser
-from tools.timing import ANGIE, timed, timed_command
-
-CACHED_KERNEL = """
-import numba
-
-@numba.njit(cache=True)
-def double(x):
-    return 2 * x
-
-double(1)
-"""
 
 
 def coverage() -> None:
@@ -106,36 +92,7 @@ def structure() -> None:
     print(f"morphs: boundary F1 {2 * right / total:.3f} over {len(marked)} words")
 
 
-def speed() -> None:
-    texts = [" ".join(entry.phonemes) for entry in random.Random(0).sample(read_cmudict(), 40_000)]
-    parser = Parser()
-    parser.parse_phones(texts[0])
-    ours = len(texts) / timed(lambda: sum(1 for _ in parser.parse_all(texts, phones=True)))[1]
-    earley = earley_parser(parser.language)
-    sample = [text for text in texts[:100] if not parser.parse_phones(text).repairs]
-    theirs = len(sample) / timed(lambda: [earley.parse(text) for text in sample])[1]
-    print(f"words a CPU second: {ours:,.0f}; Earley {theirs:,.0f}; {ours / theirs:.0f} times")
-    with tempfile.TemporaryDirectory() as folder:
-        inputs, kernel = Path(folder, "inputs.txt"), Path(folder, "kernel.py")
-        inputs.write_text("\n".join(texts))
-        kernel.write_text(CACHED_KERNEL)
-        batch = timed_command(
-            *ANGIE, "parse", "--file", inputs, "--input", "phones", "--format", "json"
-        )
-        print(f"the same through the command line, as JSON: {len(texts) / batch:,.0f}")
-        first = timed_command(
-            *ANGIE, "parse", "interested", ANGIE_CACHE=folder, NUMBA_CACHE_DIR=folder
-        )
-        search = timed_command(
-            *ANGIE, "parse", "--phones", "K AE1 T", ANGIE_CACHE=folder, NUMBA_CACHE_DIR=folder
-        )
-        print(f"a first parse of phonemes, which compiles the search: {search:.1f} s")
-        later = timed_command(*ANGIE, "parse", "interested", repeats=3)
-        floor = timed_command(sys.executable, kernel, repeats=3)
-    print(f"parse interested: {first:.2f} s, then {later:.2f} s; any cached kernel: {floor:.2f} s")
-
-
-PARTS = {part.__name__: part for part in (coverage, rejection, timit, structure, speed)}
+PARTS = {part.__name__: part for part in (coverage, rejection, timit, structure)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:

@@ -1,21 +1,20 @@
 """Letter-to-sound and sound-to-letter beside Phonetisaurus, both trained on the same words.
 
-    python -m tools.pronouncing.benchmark [standard stress spell dutch speed] [--work DIR]
+    python -m tools.pronouncing.benchmark [standard stress spell dutch] [--work DIR]
 
 Models that are already in DIR, by default in the user's cache, are used as they are.
 """
 
 import argparse
 import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import phonetisaurus
-from threadpoolctl import threadpool_limits
 
-from angie import Pronouncer
 from angie.evaluation.pronunciations import Answers, answers_of, read_results, score_pronunciations
 from angie.files import cache_folder
 from angie.formats.dictionary import Entry, phoneme_inventory, read_cmudict, read_dictionary
@@ -24,7 +23,6 @@ from tools.timing import ANGIE, timed, timed_command
 
 WORK = cache_folder() / "benchmarks" / "pronouncing"
 TASKS = ("standard", "stress", "spell", "dutch")
-WARM_UP_WORDS = 100  # enough to make each system load all its parts
 
 
 def entries_of(task: str, split: str) -> list[Entry]:
@@ -40,6 +38,7 @@ def our_model(work: Path, task: str) -> Path:
     task = "standard" if task == "spell" else task
     model, dictionary = work / task, work / f"{task}.tsv"
     if not model.exists():
+        work.mkdir(parents=True, exist_ok=True)
         lines = [f"{e.word}\t{' '.join(e.phonemes)}\n" for e in entries_of(task, "train")]
         dictionary.write_text("".join(lines), "utf-8")
         seconds = timed_command(*ANGIE, "train", "lexicon", dictionary, "--out", model)
@@ -50,12 +49,13 @@ def our_model(work: Path, task: str) -> Path:
 def peer_model(work: Path, task: str) -> Path:
     model = work / f"{task}.fst"
     if not model.exists():
+        work.mkdir(parents=True, exist_ok=True)
         lexicon = defaultdict(list)
         as_word = peer_input(task)
         for given, own in answers_of(entries_of(task, "train"), spelling=task == "spell").items():
             lexicon[as_word(given)] = [list(answer) for answer in own]
         _, seconds = timed(partial(phonetisaurus.train, lexicon, model))
-        print(f"{task}: Phonetisaurus trained in {seconds:.0f} CPU s")
+        print(f"{task}: Phonetisaurus trained in {seconds:.0f} CPU s", file=sys.stderr)
     return model
 
 
@@ -114,54 +114,13 @@ def accuracy(work: Path, task: str) -> None:
         )
 
 
-def rate(run: Callable[[Sequence[str]], object], words: Sequence[str]) -> float:
-    """Words per CPU second, start-up apart, by the better of two runs."""
-    few, many = (
-        min(timed(partial(run, part))[1] for _ in range(2))
-        for part in (words[:WARM_UP_WORDS], words)
-    )
-    return (len(words) - WARM_UP_WORDS) / (many - few)
-
-
-def speed(work: Path = WORK) -> None:
-    """Of the shipped model, and of the standard split's if it has been trained."""
-    work.mkdir(parents=True, exist_ok=True)
-    words, peer = list(answers_of(entries_of("standard", "test"))), peer_model(work, "standard")
-    models: dict[str, Path | None] = {"shipped": None}
-    if (work / "standard").exists():
-        models["standard"] = work / "standard"
-    with threadpool_limits(1):
-        for nbest in 1, 5:
-            # At 5-best the peer is so slow that it gets every twelfth word.
-            theirs = rate(
-                partial(peer_answers, peer, nbest=nbest), words[:: 1 if nbest == 1 else 12]
-            )
-            print(f"{nbest}-best, Phonetisaurus: {theirs:.0f} words per CPU second")
-            for name, model in models.items():
-                command = partial(our_answers, work, model, nbest=nbest)
-                api = partial(Pronouncer(model).pronounce_all, nbest=nbest, guess=True)
-                for way, ours in ("command", rate(command, words)), ("API", rate(api, words)):
-                    print(f"{nbest}-best, {name}, {way}: {ours:.0f}, {ours / theirs:.1f} times")
-        pronouncer, some = Pronouncer(), words[:WARM_UP_WORDS]
-        pronouncer.pronounce_all(some, guess=True)
-        looped = timed(lambda: [pronouncer.pronounce(word, guess=True) for word in some])[1]
-    print(
-        f"one word, CPU s: "
-        f"Phonetisaurus {timed(partial(peer_answers, peer, ['zorblat'], 1))[1]:.2f}"
-        f", command {timed_command(*ANGIE, 'pronounce', 'zorblat'):.2f}"
-        f" (from the dictionary {timed_command(*ANGIE, 'pronounce', 'cat'):.2f})"
-        f", API once loaded {looped / len(some):.4f}"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, default=WORK)
-    parser.add_argument("tasks", nargs="*", default=[*TASKS, "speed"])
+    parser.add_argument("tasks", nargs="*", default=TASKS)
     arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
     for task in arguments.tasks:
-        speed(arguments.work) if task == "speed" else accuracy(arguments.work, task)
+        accuracy(arguments.work, task)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """PocketSphinx's keyword search, and a text search of faster-whisper's transcripts."""
 
 import math
-import tempfile
 import time
 from pathlib import Path
 
@@ -11,26 +10,20 @@ from angie.formats.hits import Hit
 from angie.formats.phonemes import without_stress
 from angie.jobs.words.vocabulary import Vocabulary
 from angie.sublexical.language import Language
-from tools.sphinx import FRAME_RATE, hear
+from tools.sphinx import FRAME_RATE, hear, keyword_decoder
 from tools.spotting.material import Corpus, json_lines
 
-SPHINX_THRESHOLD = "1e-30"  # low enough for more than 10 false alarms per keyword per hour
 WHISPER_SLACK = 0.25  # seconds added at both ends of a word, since its times are rough
 
 
 def pocketsphinx_hits(corpus: Corpus) -> tuple[list[Hit], float]:
     """The hits and the CPU seconds. Words that its dictionary lacks get ANGIE's best guess."""
-    from pocketsphinx import Decoder
 
-    decoder = Decoder(lm=None, loglevel="FATAL")
-    lacking = [word for word in corpus.keywords if not decoder.lookup_word(word)]
-    for word, term in zip(lacking, Vocabulary(Language()).look_up(lacking), strict=True):
-        decoder.add_word(word, " ".join(without_stress(term.pronunciations[0].phonemes)), False)
-    with tempfile.TemporaryDirectory() as folder:
-        listed = Path(folder, "keywords")
-        listed.write_text("".join(f"{word} /{SPHINX_THRESHOLD}/\n" for word in corpus.keywords))
-        decoder.add_kws("keywords", str(listed))
-    decoder.activate_search("keywords")
+    def pronounce(words: list[str]) -> list[str]:
+        terms = Vocabulary(Language()).look_up(words)
+        return [" ".join(without_stress(term.pronunciations[0].phonemes)) for term in terms]
+
+    decoder = keyword_decoder(corpus.keywords, pronounce)
     hits, began = [], time.process_time()
     for name, path in corpus.paths.items():
         hear(decoder, read_audio(path))
