@@ -11,13 +11,13 @@ from angie.cli.audio import (
     ChannelOption,
     PhoneMapOption,
     documents,
-    format_for,
     recordings_of,
     successes,
 )
-from angie.cli.common import JobsOption, ModelOption, OutOption, output
+from angie.cli.common import JobsOption, ModelOption, OutOption, format_for, output
 from angie.formats.ctm import ctm_line
 from angie.formats.recordings import Recording
+from angie.formats.transcripts import line_id
 
 if TYPE_CHECKING:
     from angie.jobs.phones import PhoneResult
@@ -90,7 +90,7 @@ def _lines(format: str, key: str, result: "PhoneResult") -> Iterator[str]:
     if format == "ctm":
         yield from (ctm_line(key, phone.start, phone.end, phone.label) for phone in result.phones)
     elif format == "text" or not result.words:
-        yield " ".join(["_".join(key.split()), *(phone.label for phone in result.phones)])
+        yield " ".join([line_id(key), *(phone.label for phone in result.phones)])
     else:
         rows = [["start", "end", "phones", "word"]]
         for word in result.words:

@@ -19,7 +19,8 @@ def phones(
     model: ModelOption = None,
 ) -> None:
     """Learn how often each phone rule applies, and the columns of running speech."""
-    from angie.training.phones import read_transcriptions, train_phones
+    from angie.formats.phone_strings import read_transcriptions
+    from angie.training.phones import train_phones
 
     read = [each for path in transcriptions for each in read_transcriptions(path)]
     train_phones(read, out, model=model)

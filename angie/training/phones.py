@@ -1,17 +1,17 @@
 """Counts what people really said: the variants of phonemes, and the columns of running speech."""
 
-import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
 import numpy as np
 
 from angie.automaton import EDGE, NONE
-from angie.errors import InputError, Place
-from angie.files import PathLike, read_lines
+from angie.errors import InputError
+from angie.files import PathLike
+from angie.formats.phone_strings import Transcription
 from angie.grammar.realisations import Terminals
 from angie.jobs.parsing.alphabet import Alphabet
 from angie.jobs.parsing.strings import StringParser, Tokens
@@ -33,35 +33,10 @@ DICTIONARY_WEIGHT = 0.05  # of a dictionary entry against a spoken word; it keep
 
 
 @dataclass
-class Transcription:
-    """An utterance's surface phones, pauses included, and its words if they are known."""
-
-    phones: list[str]
-    words: list[str]
-    place: Place | None = None
-
-
-@dataclass
 class Parsed:
     said: list[tuple[str, Terminals]]  # each phoneme and word edge, with its phones
     arcs: list[int]  # of the column network
     words: list[list[int]]  # column numbers
-
-
-def read_transcriptions(path: PathLike) -> Iterator[Transcription]:
-    """Lines of `angie align --format json`, or of phones, after the words and a tab if known."""
-    for place, line in read_lines(path):
-        if not line.startswith("{"):
-            words, _, phones = line.rpartition("\t")
-            yield Transcription(phones.replace("|", " ").lower().split(), words.split(), place)
-            continue
-        try:
-            record = json.loads(line)
-            if "error" not in record:
-                said = [str(each["phone"]) for each in record["phones"]]
-                yield Transcription(said, [str(each["word"]) for each in record["words"]], place)
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise InputError("expected a line of `angie align --format json`", place) from None
 
 
 def train_phones(
@@ -108,16 +83,19 @@ def save_speech_counts(language: Language, parses: Sequence[Parsed]) -> None:
     counts.save_column_counts(language.model, counts.SPOKEN_COLUMNS, spoken)
 
 
+def _numbered(transcription: Transcription, numbers: Mapping[str, int]) -> Iterator[int]:
+    """Phones may be typed in capitals, with | between words."""
+    for typed in " ".join(transcription.phones).replace("|", " ").split():
+        if (phone := typed if typed in numbers else typed.lower()) not in numbers:
+            raise InputError(f"unknown phone {typed}", transcription.place)
+        yield numbers[phone]
+
+
 class _TranscriptionParser:
     def __init__(self, language: Language, transcriptions: Sequence[Transcription]) -> None:
         self.transcriptions = transcriptions
         numbers, vocabulary = Alphabet(language.phone_rules).numbers, Vocabulary(language)
-        for each in transcriptions:
-            if unknown := [phone for phone in each.phones if phone not in numbers]:
-                raise InputError(f"unknown phone {unknown[0]}", each.place)
-        self.tokens = [
-            Tokens([numbers[phone] for phone in each.phones], None) for each in transcriptions
-        ]
+        self.tokens = [Tokens(list(_numbered(each, numbers)), None) for each in transcriptions]
         words = list(dict.fromkeys(word for each in transcriptions for word in each.words))
         self.said = {
             word: [] if isinstance(term, InputError) else term.pronunciations

@@ -5,14 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from angie.evaluation.edits import EditCounts
-from angie.evaluation.phones import (
-    TIMIT_FOLDING,
-    read_phone_strings,
-    read_timit_labels,
-    score_phones,
-)
+from angie.evaluation.phones import TIMIT_FOLDING, score_phones
 from angie.formats.audio import SAMPLE_RATE
 from angie.formats.phone_map import read_phone_map
+from angie.formats.phone_strings import read_phone_strings, read_timit_labels
 from angie.formats.recordings import find_recordings
 from tools.data import SPEECH
 

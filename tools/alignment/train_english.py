@@ -16,6 +16,7 @@ from pathlib import Path
 from angie import Aligner, InputError
 from angie.files import replacing
 from angie.formats.alignments import read_aligned_words
+from angie.formats.phone_strings import read_transcriptions
 from angie.formats.recordings import find_recordings
 from angie.jobs.batches.batch import Failure, run_batch
 from angie.jobs.words.vocabulary import Vocabulary
@@ -24,7 +25,7 @@ from angie.sublexical import counts, durations, histories
 from angie.sublexical.language import Language
 from angie.training.durations import estimate_durations
 from angie.training.histories import estimate_column_ngram, save_column_ngram
-from angie.training.phones import read_transcriptions, train_phones
+from angie.training.phones import train_phones
 from tools.data import SPEECH, TEXTS
 
 TRAIN_SETS = ("libri-train", "commonvoice-train")
