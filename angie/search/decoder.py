@@ -8,27 +8,22 @@ import numpy as np
 from angie.automaton import ARC, EDGE, NONE, STATE, UNEXPANDED, Automaton, LazyAutomaton
 from angie.search.lattice import Lattice
 from angie.search.layout import (
-    CURSOR,
-    LINK,
     MOVE,
-    NODE,
     ORIGIN,
     Machines,
-    Menu,
     Pruning,
     Weights,
-    Workspace,
 )
 from angie.search.paths import Paths
 from angie.search.stack import DONE, NEEDS_STATES, advance
 from angie.search.steps import Steps
 from angie.search.sweeps import trim
+from angie.search.workspace import copied, doubled, new_workspace, release
 from angie.sublexical.variant_table import VariantTable
 
 ABSENT = Automaton(np.empty(0, STATE), np.empty(0, ARC), 0)
 EXACT = Pruning(beam=np.inf, cap=1 << 30, lattice_beam=np.inf)
 
-FIRST_NODES = 1 << 16
 TRIM_FROM_NODES = 1 << 18  # a smaller workspace just grows when it is full
 BATCH_BOUNDARIES = 4096  # strings are decoded about this many at a time, to stay in the cache
 
@@ -109,7 +104,7 @@ class Decoder:
         """The lattice of one input."""
         search = Search(self)
         search.feed(steps)
-        return search.lattice()
+        return search.finish()
 
     def best_of_each(self, steps: Steps, count: int = 1) -> Paths:
         """The best paths of each string in a batch."""
@@ -140,6 +135,7 @@ class Decoder:
                 search.feed(steps._replace(boundaries=steps.boundaries[first : batch[-1]]))
                 yield search.view(batch - first)
                 first = batch[-1]
+        release(search.work)
 
 
 class Search:
@@ -147,22 +143,7 @@ class Search:
 
     def __init__(self, decoder: Decoder) -> None:
         self.decoder = decoder
-        variants, symbols = len(decoder.variants.first_terminal), decoder.variants.closing.shape[1]
-        silent, spoken = (
-            Menu(np.empty(variants), np.empty(symbols), np.empty(symbols + 1, np.int64))
-            for _ in range(2)
-        )
-        self.work = Workspace(
-            cursor=np.zeros(1, CURSOR),
-            nodes=np.empty(FIRST_NODES, NODE),
-            links=np.empty(2 * FIRST_NODES, LINK),
-            places=np.empty(FIRST_NODES, np.int32),
-            merges=np.zeros(1 << 12, np.int64),
-            visits=np.zeros(decoder.label_count, np.int64),
-            histogram=np.empty(128, np.int64),
-            silent=silent,
-            spoken=spoken,
-        )
+        self.work = new_workspace(decoder.variants, decoder.label_count)
         self.restart()
 
     def restart(self) -> None:
@@ -209,7 +190,18 @@ class Search:
         The search can go on afterwards, so this also gives a stream's result so far.
         """
         lattice = self.view(np.array([self.step + 1]))
-        nodes, links = _copied(lattice.nodes), _copied(lattice.links)
+        return self._trimmed(lattice, copied(lattice.nodes), copied(lattice.links))
+
+    def finish(self) -> Lattice:
+        """The same, and sooner, but the search is then over."""
+        lattice = self.view(np.array([self.step + 1]))
+        lattice = self._trimmed(lattice, lattice.nodes, lattice.links)
+        release(self.work)
+        del self.work
+        return lattice
+
+    @staticmethod
+    def _trimmed(lattice: Lattice, nodes: np.ndarray, links: np.ndarray) -> Lattice:
         lattice.complete = bool((nodes["final"] > -np.inf).any())
         if not lattice.complete:
             nodes["final"][1:][nodes["step"][1:] == nodes["step"][-1]] = 0
@@ -218,8 +210,8 @@ class Search:
         nodes["final"][losses > lattice.beam] = -np.inf
         places, link_count = trim(nodes, links, losses, lattice.beam)
         lattice.nodes, lattice.links = (
-            _copied(nodes[: places.max() + 1]),
-            _copied(links[:link_count]),
+            copied(nodes[: places.max() + 1]),
+            copied(links[:link_count]),
         )
         return lattice
 
@@ -244,11 +236,7 @@ class Search:
             return
         freed = self._drop_dead_paths() if len(work.nodes) >= TRIM_FROM_NODES else 0.0
         if freed < 0.5:
-            self.work = work._replace(
-                nodes=_doubled(work.nodes, cursor["nodes"]),
-                links=_doubled(work.links, cursor["links"]),
-                places=_doubled(work.places, 0),
-            )
+            self.work = doubled(work)
 
     def _drop_dead_paths(self) -> float:
         """Keeps what can still matter to an ending. Returns the share of the room set free."""
@@ -263,14 +251,3 @@ class Search:
         cursor["first_node"], cursor["leader"] = places[[cursor["first_node"], cursor["leader"]]]
         cursor["nodes"], cursor["links"] = node_count, link_count
         return float(freed)
-
-
-def _copied(records: np.ndarray) -> np.ndarray:
-    """numpy copies bytes far faster than it copies records."""
-    return records.view(np.uint8).copy().view(records.dtype)
-
-
-def _doubled(array: np.ndarray, used: int) -> np.ndarray:
-    larger = np.empty(2 * len(array), array.dtype)
-    larger[:used].view(np.uint8)[:] = array[:used].view(np.uint8)
-    return larger

@@ -11,6 +11,7 @@ from angie.grammar.compiler import compile_columns
 from angie.grammar.loading import load_grammar
 from angie.rows import Rows
 from angie.search import decoder as decoder_module
+from angie.search import workspace
 from angie.search.decoder import EXACT, Decoder, Search
 from angie.search.layout import Pruning
 from angie.search.steps import exact_matches, graph_steps, string_steps
@@ -154,7 +155,8 @@ def test_a_stream_in_a_cramped_workspace_gives_the_same_lattice(monkeypatch, lat
     decoder = Decoder(network, table, pruning=Pruning(10, 50, lattice_beam))
     scores = -4 * np.random.default_rng(0).random((400, 4))
     whole = decoder.decode(graph_steps(scores))
-    monkeypatch.setattr(decoder_module, "FIRST_NODES", 8)
+    workspace.spares.clear()
+    monkeypatch.setattr(workspace, "FIRST_NODES", 8)
     monkeypatch.setattr(decoder_module, "TRIM_FROM_NODES", 8)
     search = Search(decoder)
     for first in range(0, 400, 25):
