@@ -10,15 +10,19 @@ from angie.automaton import EDGE
 from angie.grammar.compiler import ColumnAutomaton
 from angie.grammar.lint import Problem
 from angie.grammar.patterns import Neighbour, holds, may_be_empty
-from angie.grammar.rules import Expression, Grammar, Rule, Tier, names_in
+from angie.grammar.rules import Grammar, Rule, Tier
 from angie.grammar.writing import some_symbols
 
 
 def deletion_cycles(grammar: Grammar, automaton: ColumnAutomaton, tier: Tier) -> Iterator[Problem]:
-    """A warning if rules with no context close a cycle; only a note if rules with one do."""
+    """A warning if rules with no context close a cycle, and a note if one with a context does.
+
+    A cycle that needs several contexts to hold at once is too unlikely to be worth a word. So is
+    one that needs `said`, with which a rule lets the last phone stand for this phoneme too.
+    """
     deleting = [rule for rule in tier.rules if may_be_empty(rule.body)]
     free = [rule for rule in deleting if not (rule.left or rule.right)]
-    for rules in (free, deleting):
+    for rules in (free, *([*free, rule] for rule in deleting if rule not in free)):
         if cycle := _on_cycles(grammar, automaton, rules):
             rule = next(rule for rule in rules if set(cycle).intersection(grammar.heads_of(rule)))
             listed = some_symbols(cycle)
@@ -39,8 +43,10 @@ def _on_cycles(grammar: Grammar, automaton: ColumnAutomaton, rules: list[Rule]) 
     first_goes, second_goes = np.zeros((2, len(symbols), len(symbols)), bool)
     for rule, own in zip(rules, heads, strict=True):
         for other in deleted:
-            first_goes[own, other] |= _may_hold(grammar, rule.right, symbols[other])
-            second_goes[other, own] |= _may_hold(grammar, rule.left, symbols[other])
+            first_goes[own, other] |= holds(grammar, rule.right, Neighbour([symbols[other]]))
+            second_goes[other, own] |= holds(grammar, rule.left, Neighbour([symbols[other]]))
+    if not (first_goes & second_goes).any():
+        return []
     phoneme = automaton.labels[:, -1]
     silent = (first_goes & second_goes)[phoneme[automaton.source], phoneme[automaton.target]]
     source, target = automaton.source[silent], automaton.target[silent]
@@ -48,9 +54,3 @@ def _on_cycles(grammar: Grammar, automaton: ColumnAutomaton, rules: list[Rule]) 
     component = connected_components(graph, connection="strong")[1]
     looping = source[component[source] == component[target]]
     return [symbols[each] for each in np.unique(phoneme[looping])]
-
-
-def _may_hold(grammar: Grammar, context: Expression | None, phoneme: str) -> bool:
-    """Beside a deleted phoneme, anything may be the last thing said."""
-    said = [None, *(each for name in names_in(context) for each in grammar.members(name)[:1])]
-    return any(holds(grammar, context, Neighbour([phoneme], said=each)) for each in said)
