@@ -30,7 +30,6 @@ from angie.jobs.spotting.scanner import Scanner
 from angie.jobs.spotting.selection import Spotted, best_of_each_keyword, share_with_possessives
 from angie.jobs.spotting.windows import without_doubles
 from angie.jobs.words.typed_phonemes import UserWords
-from angie.jobs.words.vocabulary import MANY_GUESSES, Vocabulary
 from angie.model import ModelLike
 
 DEFAULT_THRESHOLD = 0.5
@@ -63,8 +62,7 @@ class Spotter:
         self.scanner = scanner = Scanner(
             model=model, acoustics=acoustics, filler=filler, channel=channel, phone_map=phone_map
         )
-        vocabulary = Vocabulary(scanner.language, words, morphs=False, guessing=MANY_GUESSES)
-        self.readings = Readings(_keywords(keywords), vocabulary, scanner.filler)
+        self.readings = Readings(_keywords(keywords), scanner.language, scanner.filler, words)
         self.failures = self.readings.failures
         self._examiner = Examiner(self.readings, scanner)
         network = self._examiner.keyword_pass.network

@@ -10,7 +10,6 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +23,9 @@ from angie.formats.hits import Hit
 from angie.formats.recordings import Recording
 from angie.jobs.spotting.fillers import NAMES, Filler, load_filler
 from angie.jobs.spotting.scanner import Scanner
+from angie.sublexical.language import Language
 from tools.spotting.material import WORK, Corpus
 from tools.spotting.peers import pocketsphinx_hits, whisper_hits
-from tools.timing import ANGIE, timed, timed_command
 
 PEER_SUBSETS = {"libri-dev": 8, "libri-dev-hard": 3}
 WAKE_PHRASES = ["computer", "jarvis", "smart mirror"]
@@ -73,6 +72,22 @@ def accuracy(args: argparse.Namespace) -> None:
             ).threshold
             found = curve.false_alarms[curve.thresholds >= threshold][-1]
             print(f"  --false-alarms {rate} gives {found:.3f}")
+
+
+def guessed(args: argparse.Namespace) -> None:
+    """Other words that the dictionary lacks, in the recordings that no confidence was fitted on."""
+    lexicon = Language().lexicon
+    for name in PEER_SUBSETS:
+        corpus = Corpus(name, args.acoustics, every=2, first=1)
+        spoken = {word for text in corpus.transcripts.values() for word in text.split()}
+        words = [w for w in spoken - set(corpus.keywords) if len(w) > 4 and w.isalpha()]
+        keywords = sorted(word for word in words if word not in lexicon)
+        hits = hits_of(Spotter(keywords, threshold=0, acoustics=args.acoustics), corpus.recordings)
+        score = score_spots(corpus.reference, hits, keywords)
+        print(
+            f"{name}: {len(keywords)} words, {score.occurrences} occurrences, "
+            f"merit {score.figure_of_merit:.1f}, missed {score.curve().misses_at(0.5):.1%}"
+        )
 
 
 def telephone(args: argparse.Namespace) -> None:
@@ -125,23 +140,6 @@ def peers(args: argparse.Namespace) -> None:
         runs["faster-whisper"] = whisper_hits(args.folder / f"whisper-{name}.jsonl", corpus)
         for system, (hits, cpu) in runs.items():
             report(f"{name}, {system}, {cpu / seconds:.4f} CPU s/s", corpus, hits)
-
-
-def speed(_: argparse.Namespace | None = None) -> None:
-    """CPU time with 100 keywords, on one clip and on a batch, beside PocketSphinx."""
-    for title, every in ("one clip", 10_000), ("a batch", 40):
-        corpus = Corpus("libri-dev", every=every)
-        seconds = sum(soundfile.info(path).duration for path in corpus.paths.values())
-        options = [part for keyword in corpus.keywords for part in ("-k", keyword)]
-        spotter, folder = Spotter(corpus.keywords), corpus.subset()
-        spotter.spot((np.zeros(SAMPLE_RATE), SAMPLE_RATE))
-        _, api = timed(partial(spotter.spot, folder))
-        command = timed_command(*ANGIE, "spot", folder, *options, "--jobs", 1)
-        _, peer = pocketsphinx_hits(corpus)
-        print(
-            f"spot, {title} of {seconds:.0f} s: command {command:.2f} CPU s, API {api:.2f}, "
-            f"PocketSphinx {peer:.2f} (set-up apart); API / PocketSphinx {api / peer:.2f}"
-        )
 
 
 def filler_row(corpus: Corpus, keywords: list[str], filler: Filler, title: str) -> list[Hit]:
@@ -202,7 +200,7 @@ def cities(args: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     tasks = {
-        task.__name__: task for task in (accuracy, telephone, wake, peers, fillers, cities, speed)
+        task.__name__: task for task in (accuracy, guessed, telephone, wake, peers, fillers, cities)
     }
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("task", choices=tasks)

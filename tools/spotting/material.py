@@ -31,11 +31,12 @@ def run(*arguments: object) -> None:
 
 @dataclass
 class Corpus:
-    """Every `every`th recording of a set or folder. `audio` holds another version of them."""
+    """Every `every`th recording of a set or folder, from `first`. `audio` holds other versions."""
 
     name: str
     acoustics: str = "neural"
     every: int = 1
+    first: int = 0
     audio: Path | None = None
 
     @property
@@ -44,7 +45,7 @@ class Corpus:
 
     @cached_property
     def transcripts(self) -> dict[str, str]:
-        return dict(list(read_table(self.folder / "text").items())[:: self.every])
+        return dict(list(read_table(self.folder / "text").items())[self.first :: self.every])
 
     @cached_property
     def lists(self) -> dict[str, list[str]]:
@@ -70,7 +71,7 @@ class Corpus:
 
     def subset(self) -> Path:
         """These recordings as a Kaldi folder."""
-        folder = WORK / f"{(self.audio or self.folder).name}.every-{self.every}"
+        folder = WORK / f"{(self.audio or self.folder).name}.{self.first}-{self.every}"
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in ("wav.scp", self.paths), ("text", self.transcripts):
             (folder / name).write_text("".join(f"{key} {value}\n" for key, value in table.items()))

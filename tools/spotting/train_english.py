@@ -1,6 +1,6 @@
 """Fits the shipped confidences and false-alarm rates. Run it whenever a part of the model changes.
 
-    python -m tools.spotting.train_english [--acoustics gaussian] [--filler NAME ...] [--every N]
+    python -m tools.spotting.train_english [--acoustics NAME ...] [--filler NAME ...]
 
 Its keywords are drawn from the development sets' transcripts, and none is on their keyword lists.
 """
@@ -10,32 +10,34 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from angie.evaluation.spot_reference import plain_words
 from angie.formats.keywords import Keyword
 from angie.jobs.spotting import confidence
-from angie.jobs.spotting.confidence import Calibration, probability, scaled
+from angie.jobs.spotting.confidence import Calibration
 from angie.jobs.spotting.durations import DurationScorer
 from angie.jobs.spotting.evidence import Examiner
 from angie.jobs.spotting.fillers import NAMES
 from angie.jobs.spotting.readings import Readings
 from angie.jobs.spotting.scanner import Scanner
-from angie.jobs.words.vocabulary import MANY_GUESSES, Vocabulary
 from angie.model import Model
+from tools.spotting.fitting import false_alarm_rates, fit_durations, fit_network
 from tools.spotting.material import Corpus
+from tools.timing import timed
 
 SETS = ("libri-dev", "libri-dev-hard")
 DRAWN = {"long": 350, "short": 200, "tiny": 25, "unseen": 250, "phrase": 100}
 WORDS_AN_HOUR = 10_000
 COMMONEST = 12  # times an hour; nobody spots "the"
 HIDDEN_SHARE = 0.12  # of known words, hidden from the filler's evidence as sound-alikes are
-UNITS, DECAY = 8, 2.5
-FEWEST_FALSE = 4  # hits from which a rate is counted; beyond that it is extrapolated
+# It hears every Nth recording: many for the default, and few for what is only compared with that.
+EVERY = {"neural": 16, "gaussian": 48}
+EVERY_BY_DEFAULT = 2
 
 
 class Sample(NamedTuple):
@@ -73,9 +75,7 @@ def draw_keywords(corpus: Corpus, scanner: Scanner, listed: set[str]) -> list[Ke
 
 
 def collect(corpus: Corpus, scanner: Scanner, keywords: Sequence[Keyword]) -> Sample:
-    readings = Readings(
-        keywords, Vocabulary(scanner.language, morphs=False, guessing=MANY_GUESSES), scanner.filler
-    )
+    readings = Readings(keywords, scanner.language, scanner.filler)
     rng = random.Random(0)
     readings.each = [
         each.as_sound_alone() if rng.random() < HIDDEN_SHARE else each
@@ -110,69 +110,6 @@ def collect(corpus: Corpus, scanner: Scanner, keywords: Sequence[Keyword]) -> Sa
     )
 
 
-def fit_network(evidence: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Logistic regression with one hidden layer beside it. Easy false candidates are thinned."""
-    limits = np.quantile(evidence, [0.0005, 1], axis=0)
-    limits[0] = np.minimum(limits[0], np.quantile(evidence[true], 0.002, axis=0))
-    limits[1] = np.quantile(evidence[true], 0.998, axis=0).clip(np.quantile(evidence, 0.99, axis=0))
-    inputs = np.column_stack([scaled(evidence, limits), np.ones(len(true))])
-    width, rng = inputs.shape[1], np.random.default_rng(0)
-
-    def unpack(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return flat[: width * UNITS].reshape(width, UNITS), flat[width * UNITS :]
-
-    def forward(flat: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        hidden, output = unpack(flat)
-        joined = np.column_stack([rows[:, :-1], np.tanh(rows @ hidden), rows[:, -1]])
-        return joined, joined @ output
-
-    def loss(flat: np.ndarray, rows: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> tuple:
-        joined, logits = forward(flat, rows)
-        errors = weights * (probability(logits) - wanted)
-        units = slice(width - 1, -1)
-        inner = errors[:, None] * unpack(flat)[1][units] * (1 - joined[:, units] ** 2)
-        gradient = np.append(rows.T @ inner, errors @ joined) + DECAY * flat
-        return weights @ (
-            np.logaddexp(0, logits) - wanted * logits
-        ) + DECAY * flat @ flat / 2, gradient
-
-    flat = rng.normal(0, 0.3, width * UNITS + width + UNITS)
-    chances = np.where(true, 1, min(1, 20_000 / len(true)))
-    for iterations in 60, 400:
-        kept = rng.random(len(true)) < chances
-        data = inputs[kept], true[kept], 1 / chances[kept]
-        flat = minimize(loss, flat, data, "L-BFGS-B", True, options={"maxiter": iterations}).x
-        chances = np.where(true, 1, np.clip(200 * probability(forward(flat, inputs)[1]), 0.03, 1))
-    return limits, *unpack(flat)
-
-
-def fit_durations(logits: np.ndarray, scores: np.ndarray, true: np.ndarray) -> np.ndarray:
-    if not (known := ~np.isnan(scores)).any():
-        return np.zeros(4)
-    low, high = np.quantile(scores[known], [0.01, 0.99])
-    logits, scores, true = logits[known], scores[known].clip(low, high), true[known]
-
-    def loss(line: np.ndarray) -> float:
-        shifted = logits + line[0] * scores + line[1]
-        return float((np.logaddexp(0, shifted) - true * shifted).sum())
-
-    weight, offset = minimize(loss, np.zeros(2)).x
-    return np.array([weight, -offset / weight, low, high])
-
-
-def false_alarm_rates(logits: np.ndarray, classes: np.ndarray, exposure: np.ndarray) -> np.ndarray:
-    """Where too few false hits remain to count, their number is taken to fall as their odds do."""
-    grid, rows = confidence.RATE_LOGITS, []
-    for number, hours in enumerate(exposure):
-        own = np.sort(logits[classes == number])
-        counts = len(own) - np.searchsorted(own, grid) + 0.5
-        last = max((counts > FEWEST_FALSE).sum() - 1, 0)
-        tail = np.log(counts[last]) - (grid - grid[last])
-        # The slight slope keeps the rates strictly falling, so that they can be inverted.
-        rows.append(np.where(grid > grid[last], tail, np.log(counts)) - np.log(hours) - 1e-4 * grid)
-    return np.array(rows)
-
-
 def calibrate(corpora: Sequence[Corpus], scanner: Scanner) -> Calibration:
     listed = {keyword for corpus in corpora for keyword in corpus.keywords}
     samples = [collect(c, scanner, draw_keywords(c, scanner, listed)) for c in corpora]
@@ -195,14 +132,18 @@ def calibrate(corpora: Sequence[Corpus], scanner: Scanner) -> Calibration:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--acoustics", default="neural")
+    options.add_argument("--acoustics", nargs="+", default=list(EVERY))
     options.add_argument("--filler", nargs="+", default=NAMES)
-    options.add_argument("--every", type=int, default=1, help="use every Nth recording")
     args = options.parse_args()
-    corpora = [Corpus(name, args.acoustics, args.every) for name in SETS]
-    for filler in args.filler:
-        fitted = calibrate(corpora, Scanner(acoustics=args.acoustics, filler=filler))
-        fitted.save(Model.open(), args.acoustics, filler)
+    for acoustics, filler in product(args.acoustics, args.filler):
+        is_default = (acoustics, filler) == ("neural", "ngram")
+        every = EVERY_BY_DEFAULT if is_default else EVERY[acoustics]
+        corpora = [Corpus(name, acoustics, every) for name in SETS]
+        fitted, seconds = timed(
+            partial(calibrate, corpora, Scanner(acoustics=acoustics, filler=filler))
+        )
+        fitted.save(Model.open(), acoustics, filler)
+        print(f"{acoustics}, {filler}: {seconds:.0f} CPU s", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,9 @@ import numpy as np
 
 from angie.automaton import EDGE, NONE, Automaton, build_automaton
 from angie.jobs.spotting.backdrop import SURE_EDGE, Backdrop, carried_on
-from angie.kernels import kernel
+from angie.kernels import in_place_kernel
 from angie.search.decoder import Decoder, Search
-from angie.search.layout import HOLD, MOVE, ORIGIN, START, Pruning, Weights
+from angie.search.layout import HOLD, MOVE, START, Pruning, Weights
 from angie.search.steps import graph_steps
 from angie.sublexical.prefix_tree import Entries, prefix_tree
 from angie.sublexical.variant_table import SILENT_EDGE, VariantTable
@@ -63,8 +63,10 @@ class KeywordPass:
         _close_in_context(lattice.nodes, self._closing, steps.scores, best)
         terminals = np.ascontiguousarray(lattice.variants.phases["terminal"])
         trail = Trail(lattice.nodes, lattice.links, lattice.best_links())
-        endings = _best_endings(trail, self._first_ending, LEAST_ODDS)
-        found, moves = _trace(trail, endings, terminals, steps.scores, best)
+        endings, lengths = _best_endings(trail, self._first_ending)
+        found, moves = np.zeros(len(endings), CANDIDATE), np.empty(lengths.sum(), MOVE)
+        found["stop_move"] = np.cumsum(lengths)
+        _trace(trail, endings, terminals, steps.scores, best, found, moves)
         found["reading"] -= self._first_ending
         return Candidates(found, moves)
 
@@ -99,7 +101,7 @@ def _closing_by_terminal(variants: VariantTable, weight: float) -> np.ndarray:
     return weight * extra
 
 
-@kernel
+@in_place_kernel
 def _close_in_context(
     nodes: np.ndarray, closing: np.ndarray, scores: np.ndarray, best: np.ndarray
 ) -> None:
@@ -118,62 +120,68 @@ class Trail(NamedTuple):
     best_link: np.ndarray  # [node]: the link by which it got its score
 
 
-@kernel
-def _best_endings(trail: Trail, first_ending: int, least_odds: float) -> np.ndarray:
-    """The nodes at which a reading ends, less those that overlap a better one of that reading."""
+def _best_endings(trail: Trail, first_ending: int) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes at which a reading ends, less those that overlap a better one of that reading.
+
+    Also the number of each one's moves.
+    """
     nodes = trail.nodes
-    endings = [
-        index
-        for index in range(ORIGIN + 1, len(nodes))
-        if nodes[index].network >= first_ending
-        and nodes[index].score + nodes[index].final >= least_odds
-        and trail.links[trail.best_link[index]].variant == SILENT_EDGE
-    ]
-    ranks = np.array([nodes[i].network * 1e4 - (nodes[i].score + nodes[i].final) for i in endings])
-    taken_by = np.full(nodes[len(nodes) - 1].step + 1, NONE)  # [segment]: the state that holds it
-    kept = []
-    for rank in np.argsort(ranks, kind="mergesort"):
-        ending = node = endings[rank]
-        while trail.links[trail.best_link[node]].arc != START:
-            node = trail.links[trail.best_link[node]].source
-        span, state = taken_by[nodes[node].step : nodes[ending].step], nodes[ending].network
-        if len(span) and 4 * (span == state).sum() <= len(span):
-            span[:] = state
-            kept.append(ending)
-    return np.array(kept, np.int64)
+    odds = nodes["score"] + nodes["final"]
+    endings = np.flatnonzero((odds >= LEAST_ODDS) & (nodes["network"] >= first_ending))
+    endings = endings[trail.links["variant"][trail.best_link[endings]] == SILENT_EDGE]
+    endings = endings[np.lexsort((-odds[endings], nodes["network"][endings]))]
+    lengths = np.zeros(len(endings), np.int32)
+    _claim_segments(trail, endings, np.full(nodes["step"][-1] + 1, NONE, np.int32), lengths)
+    return endings[lengths > 0], lengths[lengths > 0]
 
 
-@kernel
+@in_place_kernel
+def _claim_segments(
+    trail: Trail, endings: np.ndarray, taken_by: np.ndarray, lengths: np.ndarray
+) -> None:
+    """Counts an ending's moves, unless its state already holds over a quarter of its segments."""
+    for number in range(len(endings)):
+        ending, link = trail.nodes[endings[number]], trail.links[trail.best_link[endings[number]]]
+        count = taken = 0
+        while link.arc != START:
+            count += link.arc != HOLD
+            link = trail.links[trail.best_link[link.source]]
+        first = trail.nodes[link.target].step
+        for segment in range(first, ending.step):
+            taken += taken_by[segment] == ending.network
+        if first < ending.step and 4 * taken <= ending.step - first:
+            lengths[number] = count
+            for segment in range(first, ending.step):
+                taken_by[segment] = ending.network
+
+
+@in_place_kernel
 def _trace(
-    trail: Trail, endings: np.ndarray, terminals: np.ndarray, scores: np.ndarray, best: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+    trail: Trail,
+    endings: np.ndarray,
+    terminals: np.ndarray,
+    scores: np.ndarray,
+    best: np.ndarray,
+    found: np.ndarray,
+    moves: np.ndarray,
+) -> None:
     """Walks back from each ending, to list its moves and see how well they fit the sound."""
-    found = np.zeros(len(endings), CANDIDATE)
-    moves = np.empty(64, MOVE)
-    count = 0
-    for number in range(len(endings) - 1, -1, -1):
+    for number in range(len(endings)):
         node, candidate = trail.nodes[endings[number]], found[number]
         candidate.reading, candidate.end = node.network, node.step
-        candidate.odds = node.score + node.final
-        candidate.stop_move = count
+        candidate.odds, candidate.first_move = node.score + node.final, candidate.stop_move
         link, fit = trail.links[trail.best_link[endings[number]]], 0.0
         while link.arc != START:
-            step, terminal = (
-                trail.nodes[link.source].step,
-                terminals[trail.nodes[link.target].phase],
-            )
-            if trail.nodes[link.target].step > step:
+            step, target = trail.nodes[link.source].step, trail.nodes[link.target]
+            terminal = terminals[target.phase] if target.step > step else NONE
+            if terminal != NONE:
                 fit += scores[step, terminal] - best[step]
                 candidate.variants -= scores[step, terminal]
-            else:
-                terminal = NONE
             if link.arc != HOLD:
-                if count == len(moves):
-                    moves = np.concatenate((moves, moves))
-                move = moves[count]
+                candidate.first_move -= 1
+                move = moves[candidate.first_move]
                 move.step, move.arc, move.variant = step, link.arc, link.variant
                 move.terminal = terminal
-                count += 1
             if link.arc >= 0 and link.variant != SILENT_EDGE:
                 candidate.phonemes += 1
                 candidate.fit += fit
@@ -181,8 +189,3 @@ def _trace(
             candidate.start = step
             candidate.variants += link.score
             link = trail.links[trail.best_link[link.source]]
-        candidate.first_move = count
-    # The moves were listed backwards.
-    for field in found["first_move"], found["stop_move"]:
-        field[:] = count - field
-    return found, moves[:count][::-1].copy()

@@ -2,23 +2,26 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import islice
 
-from angie.errors import InputError, UsageError
+from angie.errors import InputError, UsageError, some
 from angie.formats.keywords import Keyword
 from angie.jobs.spotting.fillers import Filler
-from angie.jobs.words.vocabulary import Said, Term, Vocabulary
+from angie.jobs.spotting.possessives import POSSESSIVE, PossessiveSuffix
+from angie.jobs.words.typed_phonemes import UserWords
+from angie.jobs.words.vocabulary import Guessing, Said, Term, Vocabulary
+from angie.sublexical.language import Language
 from angie.sublexical.prefix_tree import Entries
+from angie.text.folding import fold
 
+# A keyword is lost if no guess is near how it was said, and a wrong guess costs little.
+GUESSING = Guessing(most=32, weakest=0.002)
+GUESSES_SHOWN = 3
 MOST_KEYWORDS = 20_000
 MOST_PHONEMES = 60  # about 5 s of speech, which a window's overlap must hold
 RELIABLE_PHONEMES = 4
-POSSESSIVE = "'s"
-POSSESSIVE_SCORE = math.log(0.1)
 RARE_PRIOR = math.log(2e-5)
 
 
@@ -39,36 +42,44 @@ class Reading:
 
     @property
     def length(self) -> int:
-        return min(len(way.phonemes) for way in self.ways)
+        return min(len(way.phonemes) for way in self.ways[: 1 if self.is_guessed else None])
 
     def as_sound_alone(self) -> "Reading":
         """For when what the filler expects of these words says nothing about the keyword."""
         return replace(self, words=())
 
     def __str__(self) -> str:
-        sounds = " | ".join(dict.fromkeys(" ".join(way.phonemes) for way in self.ways))
+        ways = dict.fromkeys(" ".join(way.phonemes) for way in self.ways)
+        sounds = some(ways, GUESSES_SHOWN if self.is_guessed else len(ways), " | ")
         return self.reported if self.is_possessive else sounds + f" ({self.note})" * bool(self.note)
 
 
 class Readings:
-    def __init__(self, keywords: Sequence[Keyword], vocabulary: Vocabulary, filler: Filler) -> None:
-        if not 0 < len(keywords) <= MOST_KEYWORDS:
-            raise UsageError(f"give from 1 to {MOST_KEYWORDS} keywords, not {len(keywords)}")
-        self._vocabulary, self._filler = vocabulary, filler
-        self._overridden = set(vocabulary.own_words)
-        self._suffixes: dict[str, Said | None] = {}
+    def __init__(
+        self,
+        keywords: Sequence[Keyword],
+        language: Language,
+        filler: Filler,
+        words: UserWords = None,
+    ) -> None:
         texts = [text for keyword in keywords for text in (keyword.text, *keyword.alternatives)]
+        if not 0 < len(texts) <= MOST_KEYWORDS:
+            message = f"give from 1 to {MOST_KEYWORDS} keywords and alternatives, not {len(texts)}"
+            raise UsageError(message)
+        self._vocabulary = vocabulary = Vocabulary(language, words, morphs=False, guessing=GUESSING)
+        self._filler, self._possessive_suffix = filler, PossessiveSuffix(vocabulary)
+        self._overridden = set(vocabulary.own_words)
         self._terms = dict(zip(texts, vocabulary.look_up(texts), strict=True))
         self.by_keyword: dict[str, list[Reading]] = {}
         self.failures: dict[str, InputError] = {}
-        listed = {keyword.text.lower().replace("’", "'") for keyword in keywords}
+        listed = {fold(keyword.text) for keyword in keywords}
         for keyword in keywords:
             try:
                 own = self._readings(keyword)
             except InputError as error:
                 self.failures[keyword.text] = error
                 continue
-            if keyword.text.lower() + POSSESSIVE not in listed and self._is_name(own[0]):
+            if fold(keyword.text) + POSSESSIVE not in listed and self._is_name(own[0]):
                 own += [each for each in map(self._possessive, own) if each.ways]
             self.by_keyword[keyword.text] = own
         if not self.by_keyword:
@@ -176,30 +187,7 @@ class Readings:
                 (),
             )
             for way in reading.ways
-            if (end := self._suffix(way.phonemes[-1]))
+            if (end := self._possessive_suffix.after(way.phonemes[-1]))
         )
         words = (*reading.words[:-1], reading.words[-1] + POSSESSIVE) if reading.words else ()
         return Reading(reading.keyword, words, ways, "", reading.is_guessed, is_possessive=True)
-
-    def _suffix(self, last: str) -> Said | None:
-        """How the possessive sounds after a phoneme, as the lexicon's own possessives have it."""
-        if last not in self._suffixes:
-            alike = self._possessives.get(last.rstrip("012"), [])
-            sounds = Counter(sound for _, sound in alike).most_common(1)
-            self._suffixes[last] = None
-            for word, sound in islice((pair for pair in alike if pair[1] == sounds[0][0]), 1):
-                analyser = self._vocabulary.analyser
-                symbols = analyser.symbols(analyser.known([word])[0][0])[-len(sound) :]
-                self._suffixes[last] = Said((), symbols, POSSESSIVE_SCORE, sound, ())
-        return self._suffixes[last]
-
-    @cached_property
-    def _possessives(self) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
-        """By the stem's last phoneme: some possessives, each with what it adds to the stem."""
-        lexicon, found = self._vocabulary.language.lexicon, defaultdict(list)
-        for word in [word for word in lexicon if word.endswith(POSSESSIVE)][::3]:
-            whole = lexicon.pronunciations(word)[0]
-            for stem in lexicon.pronunciations(word.removesuffix(POSSESSIVE))[:1]:
-                if len(whole) > len(stem) and whole[: len(stem)] == stem:
-                    found[stem[-1].rstrip("012")].append((word, whole[len(stem) :]))
-        return found
