@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from angie.cli.audio import documents, format_for, successes
-from angie.cli.common import log, output
+from angie.cli.audio import documents, successes
+from angie.cli.common import format_for, log, output
 from angie.errors import InputError, some
 from angie.formats.audio import read_audio
 from angie.formats.ctm import ctm_line

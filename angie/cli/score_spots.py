@@ -1,13 +1,14 @@
 """`angie score spots`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from angie.cli.common import JobsOption, ModelOption, OutOption, log, output
-from angie.errors import UsageError
+from angie.errors import UsageError, some
 from angie.files import write_text
 
 if TYPE_CHECKING:
@@ -43,19 +44,23 @@ def spots(
     from angie.evaluation.spot_reference import align_reference, read_reference
     from angie.evaluation.spots import score_spots
     from angie.formats.hits import read_hits
-    from angie.formats.kaldi import read_table
     from angie.formats.keywords import read_keywords
+    from angie.formats.transcripts import line_id, read_transcripts
 
-    hits = list(read_hits(result))
+    # CTM and Kaldi text cannot hold every id, so all are compared in the form that they can.
+    hits = [replace(hit, id=line_id(hit.id)) for hit in read_hits(result)]
     lists = {str(path): [k.text for k in read_keywords(path)] for path in keywords or []}
     truth = (
         align_reference(reference, model, jobs) if reference.is_dir() else read_reference(reference)
     )
+    truth.words = {line_id(name): words for name, words in truth.words.items()}
     if transcripts:
-        truth.add_unaligned(read_table(transcripts))
+        truth.add_unaligned(
+            {name: " ".join(w) for name, w in read_transcripts(transcripts).items()}
+        )
     _check_reference(truth, hours)
     if strangers := sorted({hit.id for hit in hits} - truth.words.keys()):
-        log.warning("not in the reference, so not scored: %s", " ".join(strangers[:20]))
+        log.warning("not in the reference, so not scored: %s", some(strangers))
     if not lists:
         log.warning("no --keywords: a keyword without any hit is not counted as missed")
     searched = [text for listed in lists.values() for text in listed]

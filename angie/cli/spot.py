@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from angie.cli.audio import AcousticsOption, ChannelOption, PhoneMapOption
-from angie.cli.common import JobsOption, ModelOption, OutOption, WordsOption
+from angie.cli.audio import AcousticsOption, ChannelOption, LiveAudioArgument, PhoneMapOption
+from angie.cli.common import JobsOption, ModelOption, OutOption, WordsOption, format_for
 from angie.errors import UsageError
 
 FillerName = Literal[
@@ -22,22 +22,10 @@ SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
 ]
 Format = Literal["table", "tsv", "json", "ctm", "audacity", "html"]
-FORMAT_OF_SUFFIX = {
-    ".tsv": "tsv",
-    ".json": "json",
-    ".jsonl": "json",
-    ".ctm": "ctm",
-    ".html": "html",
-}
 
 
 def spot(
-    audio: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="AUDIO...", help="Files, folders, Kaldi folders, indexes, or - for live audio."
-        ),
-    ],
+    audio: LiveAudioArgument,
     keyword: Annotated[
         list[str] | None, typer.Option("-k", "--keyword", help="A word or phrase; may be repeated.")
     ] = None,
@@ -81,7 +69,7 @@ def spot(
     ]
     if not any(each.text for each in listed):
         raise UsageError("there is no keyword: give some with -k, or a list with --keywords")
-    form = format or FORMAT_OF_SUFFIX.get(out.suffix.lower() if out else "", "table")
+    form = format_for(format, out, ("tsv", "json", "ctm", "html"))
     is_live = "-" in map(str, audio)
     if is_live and (len(audio) > 1 or top or clips or scheduler or form in ("html", "audacity")):
         raise UsageError(

@@ -13,11 +13,10 @@ import soundfile
 from angie import Aligner, PhoneRecognizer
 from angie.evaluation.phones import (
     TIMIT_FOLDING,
-    read_phone_strings,
-    read_timit_labels,
     score_phones,
 )
 from angie.formats.phone_map import read_phone_map
+from angie.formats.phone_strings import read_phone_strings, read_timit_labels
 from angie.formats.recordings import find_recordings
 from angie.formats.textgrid import textgrid
 

@@ -36,6 +36,8 @@ class Searcher:
 
     def best_attempt(self, piece: Piece, *, forced: bool) -> Attempt:
         """With `forced`, no words are left out but asides."""
+        if len(piece.transcript.terms) > max(len(piece.audio.frames), MOST_DOUBTED):
+            raise overfull(*piece)
         whole = self._search(piece, self._reader.table, QUICK)
         if whole and not whole.misfits:
             return whole

@@ -12,9 +12,10 @@ import numpy as np
 
 from angie.automaton import NONE
 from angie.errors import InputError, Place
-from angie.files import PathLike, read_lines
+from angie.files import PathLike
 from angie.formats.dictionary import read_dictionary
 from angie.formats.parse_text import parse_brackets
+from angie.formats.phone_strings import read_transcriptions
 from angie.grammar.compiler import BETWEEN_WORDS, ColumnAutomaton
 from angie.grammar.loading import GrammarLike, load_grammar
 from angie.grammar.rules import Grammar
@@ -65,18 +66,19 @@ class Corpus:
     def of_phones(cls, path: PathLike) -> "Corpus":
         """An utterance a line, after its name and a tab if it has one."""
         items = []
-        for place, line in read_lines(path):
-            name, _, phones = (each.strip('"') for each in line.rpartition("\t"))
+        for phones, words, place in read_transcriptions(path):
             symbols: list[str] = []
             breaks = set()
-            for token in phones.split():
+            for token in phones:
                 if token in WORD_BREAKS:
                     breaks.add(len(symbols))
                 else:
                     symbols.append(token)
             if symbols:
                 inner = sorted(breaks - {0, len(symbols)}) if breaks else None
-                items.append(Item(name or f"line {place.line}", symbols, inner))
+                items.append(
+                    Item(" ".join(words) or f"line {place and place.line}", symbols, inner)
+                )
         if not items:
             raise InputError("there are no phones in this file", Place(str(path)))
         return cls(Path(path).name, items, phones=True)
