@@ -174,7 +174,7 @@ def _spellings(typed: str, source: Source, scored: list[tuple[str, float]]) -> S
 
 
 def _pronunciation(way: Saying, stress: bool) -> Pronunciation:
-    phonemes = sum(way.phonemes, ())
+    phonemes = way.sound
     spelled = " ".join(phonemes if stress else without_stress(phonemes))
     return Pronunciation(spelled, _rounded(exp(way.score)), " ".join(way.words))
 
@@ -183,7 +183,7 @@ def _merged_without_stress(ways: list[Saying]) -> list[Saying]:
     """The best of each group that differs only in stress, with the group's probability."""
     merged: dict[Phonemes, Saying] = {}
     for way in ways:
-        key = without_stress(sum(way.phonemes, ()))
+        key = without_stress(way.sound)
         if first := merged.get(key):
             way = first._replace(score=first.score + log1p(exp(way.score - first.score)))
         merged[key] = way

@@ -175,3 +175,8 @@ def test_phoneticians_transcriptions_parse_with_few_repairs(parser, shared_data)
     parses = list(parser.parse_all(texts, phones=True))
     assert len(parses) > 40
     assert sum(len(parse.repairs) for parse in parses) <= 0.03 * len(" ".join(texts).split())
+
+
+def test_many_parses_of_a_very_long_string_are_refused(parser):
+    with pytest.raises(InputError, match="at most 200,000"):
+        parser.parse_phones("K AE1 T | " * 100, nbest=1000)

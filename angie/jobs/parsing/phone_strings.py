@@ -20,6 +20,7 @@ from angie.sublexical.language import Language
 from angie.sublexical.prefix_tree import Entries, prefix_tree, with_pseudo_words
 
 MAX_PHONES = 5000  # in one input
+MAX_PARSED_PHONES = 200_000  # in all of its parses together
 PSEUDO_WORD_PENALTY = 6.0  # nats, against a known word that sounds the same
 _WORD_BREAK = re.compile(r"\||(?<!\S)#(?!\S)")
 
@@ -39,7 +40,7 @@ class PhoneStrings:
         self, texts: Sequence[str], count: int, *, strict: bool, lexicon: bool | None
     ) -> Iterator[list[Parse] | InputError]:
         """For each text, its parses, best first."""
-        typed = [self._try_to_read(text) for text in texts]
+        typed = [self._try_to_read(text, count) for text in texts]
         readings: dict[int, tuple[StringParser, list[Reading]]] = {}
         for dictionary in {each.dictionary for each in typed if isinstance(each, _Typed)}:
             by_default = not dictionary and self._has_word_model
@@ -71,11 +72,14 @@ class PhoneStrings:
     def _structure(self) -> WordStructure:
         return WordStructure(self.language)
 
-    def _try_to_read(self, text: str) -> _Typed | InputError:
+    def _try_to_read(self, text: str, count: int) -> _Typed | InputError:
         try:
-            return self._read(text)
+            typed = self._read(text)
         except InputError as error:
             return error
+        if len(typed.names) * count > MAX_PARSED_PHONES:
+            return InputError(f"its phones times nbest may come to at most {MAX_PARSED_PHONES:,}")
+        return typed
 
     def _read(self, text: str) -> _Typed:
         """The symbols say which tier is meant. Any other case, and IPA, are read as phonemes."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from math import log
 from typing import NamedTuple
 
@@ -22,6 +23,10 @@ class Saying(NamedTuple):
     words: tuple[str, ...]
     phonemes: tuple[Phonemes, ...]
     score: float
+
+    @property
+    def sound(self) -> Phonemes:
+        return tuple(chain.from_iterable(self.phonemes))
 
 
 class Sayings(NamedTuple):
@@ -143,5 +148,7 @@ def _best(ways: list[Saying], most: int) -> list[Saying]:
     """Of those that sound the same, only the likeliest stays."""
     distinct: dict[Phonemes, Saying] = {}
     for way in sorted(ways, key=lambda way: -way.score):
-        distinct.setdefault(sum(way.phonemes, ()), way)
-    return list(distinct.values())[:most]
+        distinct.setdefault(way.sound, way)
+        if len(distinct) == most:
+            break
+    return list(distinct.values())

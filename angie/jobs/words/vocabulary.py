@@ -145,8 +145,7 @@ class Vocabulary:
         for way in ways:
             parsed = tuple([analyses[word] for word in _pronounced(way)])
             symbols = [each for word in parsed for each in (EDGE, *self.analyser.symbols(word))]
-            phonemes = sum(way.phonemes, ())
-            said.append(Said(way.words, tuple(symbols[1:]), way.score - total, phonemes, parsed))
+            said.append(Said(way.words, tuple(symbols[1:]), way.score - total, way.sound, parsed))
         return said
 
 
