@@ -1,9 +1,10 @@
 """Reads audio and video as 16 kHz mono samples, a block at a time."""
 
 import io
+import math
 import os
-import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,14 @@ import soundfile
 import soxr
 
 from angie.errors import InputError
-from angie.formats.audio_files import BLOCK_SECONDS, Blocks, file_blocks
+from angie.formats.audio_files import BLOCK_SECONDS, Blocks, channel_count, file_blocks
 
 SAMPLE_RATE = 16_000
 MIN_RATE, MAX_RATE = 4_000, 384_000
 MAX_CHANNELS = 64
+MAX_SECONDS = 1e8  # three years; it keeps the arithmetic of a span finite
 SETTLING_SECONDS = 0.1
+CANCELLED = 0.03  # of one channel's power, left in a tenth of a second of the mix
 MAX_AMPLITUDE = 2.0**32
 
 Audio = str | os.PathLike[str] | tuple[np.ndarray, int]
@@ -36,7 +39,7 @@ class Converter:
 
     def __init__(self, rate: int, channel: int | None = None) -> None:
         check_rate(rate)
-        self._channel = channel
+        self._channel, self._stretch = channel, int(rate) // 10
         self._covariance: np.ndarray | float = 0.0
         self._resampler = None if rate == SAMPLE_RATE else soxr.ResampleStream(rate, SAMPLE_RATE, 1)
 
@@ -61,17 +64,26 @@ class Converter:
         power = np.diag(covariance)
         loudest = power.argmax()
         opposed = covariance[loudest] < -0.5 * np.sqrt(power * power[loudest])
-        return samples @ (np.where(opposed, -1, 1) / count).astype(np.float32)
+        mixed = samples @ (np.where(opposed, -1, 1) / count).astype(np.float32)
+        # Where they cancel even so, as after a change of source, the loudest is heard alone.
+        alone = samples[:, loudest] / count
+        starts = np.arange(0, len(mixed), self._stretch)
+        kept, whole = (np.add.reduceat(each**2, starts) for each in (mixed, alone))
+        cancelled = np.repeat(kept < CANCELLED * whole, self._stretch)[: len(mixed)]
+        return np.where(cancelled, alone, mixed)
 
 
 def stream_audio(
     audio: Audio, channel: int | None = None, *, start: float = 0.0, end: float | None = None
 ) -> Iterator[np.ndarray]:
     """Blocks of 16 kHz mono float32 from `start` to `end` seconds, in bounded memory."""
+    if not start < MAX_SECONDS:
+        raise InputError(f"{_name(audio)}: it ends before {start:g} s")
     # Reading begins on a whole second, a little early, so that the resampler has settled.
     second = max(0, int(start - SETTLING_SECONDS))
     first = max(0, round(start * SAMPLE_RATE)) - second * SAMPLE_RATE
-    last = sys.maxsize if end is None else round(end * SAMPLE_RATE) - second * SAMPLE_RATE
+    last = round(min(MAX_SECONDS, math.inf if end is None else end) * SAMPLE_RATE)
+    last -= second * SAMPLE_RATE
     try:
         position = 0
         for block in _converted(audio, channel, second):
@@ -83,8 +95,7 @@ def stream_audio(
         if position <= first:
             raise InputError(f"it ends before {start:g} s" if first else "it holds no samples")
     except InputError as error:
-        name = "the audio array" if isinstance(audio, tuple) else os.fspath(audio)
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{_name(audio)}: {error}") from None
 
 
 def read_audio(
@@ -95,6 +106,20 @@ def read_audio(
     return np.concatenate([np.zeros(0, np.float32), *blocks])
 
 
+def channel_blocks(audio: Audio, second: int) -> Blocks:
+    """Floats [time, channel] from `second` on, if there are several channels; else nothing.
+
+    A fault ends them quietly, and is left for `stream_audio` to name.
+    """
+    with suppress(InputError):
+        if second < MAX_SECONDS and (isinstance(audio, tuple) or channel_count(Path(audio)) > 1):
+            for block, rate in _blocks(audio, second):
+                if np.ndim(block) == 1:
+                    return
+                check_rate(rate)
+                yield _as_float_columns(np.asarray(block)), int(rate)
+
+
 def wav_bytes(samples: np.ndarray) -> bytes:
     """16 kHz mono samples as a 16-bit WAV file."""
     buffer = io.BytesIO()
@@ -102,10 +127,15 @@ def wav_bytes(samples: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
+def _name(audio: Audio) -> str:
+    return "the audio array" if isinstance(audio, tuple) else os.fspath(audio)
+
+
 def _as_float_columns(chunk: np.ndarray) -> np.ndarray:
     samples = chunk[:, None] if chunk.ndim == 1 else chunk
     if samples.ndim != 2 or not 1 <= samples.shape[1] <= MAX_CHANNELS:
-        raise InputError(f"samples must be shaped [time] or [time, channel], not {chunk.shape}")
+        shapes = f"[time] or [time, channel], with at most {MAX_CHANNELS} channels"
+        raise InputError(f"samples must be shaped {shapes}, not {chunk.shape}")
     if samples.dtype.kind in "iu":
         half = 2.0 ** (8 * samples.itemsize - 1)
         return samples.astype(np.float32) / half - (samples.dtype.kind == "u")
@@ -116,13 +146,15 @@ def _as_float_columns(chunk: np.ndarray) -> np.ndarray:
     return samples.astype(np.float32, copy=False)
 
 
-def _converted(audio: Audio, channel: int | None, second: int) -> Iterator[np.ndarray]:
+def _blocks(audio: Audio, second: int) -> Blocks:
     if isinstance(audio, tuple):
-        blocks = _array_blocks(*audio, second)
-    else:
-        blocks = file_blocks(Path(audio), second)
+        return _array_blocks(*audio, second)
+    return file_blocks(Path(audio), second)
+
+
+def _converted(audio: Audio, channel: int | None, second: int) -> Iterator[np.ndarray]:
     converter = None
-    for block, rate in blocks:
+    for block, rate in _blocks(audio, second):
         converter = converter or Converter(rate, channel)
         yield converter.convert(block)
     if converter:

@@ -35,20 +35,31 @@ Blocks = Iterator[tuple[np.ndarray, int]]
 
 def file_blocks(path: Path, second: int) -> Blocks:
     """The samples from `second` on."""
-    if not path.is_file():
-        raise InputError("it is not a file" if path.exists() else "no such file")
-    try:
-        with path.open("rb") as handle:
-            # Only formats known by their first bytes: libsndfile misreads MP3 in blocks.
-            plain = handle.read(4) in (b"RIFF", b"RF64", b"fLaC", b"OggS", b"NIST", b"FORM")
-        sound = soundfile.SoundFile(os.fsencode(path)) if plain else None
-    except soundfile.LibsndfileError:
-        sound = None  # A codec that libsndfile lacks, such as Shorten in SPHERE.
-    except OSError as error:
-        raise InputError(error.strerror or str(error)) from None
+    sound = _plain_sound(path)
     yield from (
         _ffmpeg_blocks(path, second) if sound is None else _sndfile_blocks(sound, path, second)
     )
+
+
+def channel_count(path: Path) -> int:
+    if (sound := _plain_sound(path)) is not None:
+        with sound:
+            return int(sound.channels)
+    return next((block.shape[1] for block, _ in _ffmpeg_blocks(path, 0)), 0)
+
+
+def _plain_sound(path: Path) -> soundfile.SoundFile | None:
+    try:
+        if not path.is_file():
+            raise InputError("it is not a file" if path.exists() else "no such file")
+        with path.open("rb") as handle:
+            # Only formats known by their first bytes: libsndfile misreads MP3 in blocks.
+            plain = handle.read(4) in (b"RIFF", b"RF64", b"fLaC", b"OggS", b"NIST", b"FORM")
+        return soundfile.SoundFile(os.fsencode(path)) if plain else None
+    except soundfile.LibsndfileError:
+        return None  # A codec that libsndfile lacks, such as Shorten in SPHERE.
+    except OSError as error:
+        raise InputError(error.strerror or str(error)) from None
 
 
 def _sndfile_blocks(sound: soundfile.SoundFile, path: Path, second: int) -> Blocks:

@@ -25,9 +25,7 @@ _ABSENT = -1
 _SAMPLE_LINES = 200
 _MOST_TITLE_ROWS = 10
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # as Excel reads it
-_FORMULA = r"\s*[=+\-@]"
-_GUARD = re.compile(rf"^'(?='*{_FORMULA})")
-_NEEDS_GUARD = re.compile(rf"'*{_FORMULA}")
+_NEEDS_GUARD = re.compile(r"'*\s*[=+\-@]")  # a formula, or what would read back as a guarded one
 _NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?")
 
 log = logging.getLogger("angie")
@@ -111,11 +109,13 @@ def parse_rows(
 
 def read_list(path: PathLike, heading: str = WORD_HEADING) -> list[str]:
     """One item a line, as typed. In a .csv or .tsv file, the column under `heading`."""
+    text, source = read_text(path), name_of(path)
     if not is_spreadsheet(path):
-        text, source = read_text(path), name_of(path)
         return [line.strip() for _, line in numbered_lines([text], source)]
-    table = read_rows(path, "\t;,")
+    table = parse_rows(text, source, "\t;,")
     if header := table.find_header(heading):
+        if len(header.row.cells) == 1:  # then a comma is part of the text
+            table = parse_rows(text, source, "\t")
         log.info("%s: this row is taken for a header", table.place(header.row))
         table.take_header(heading)
     elif wide := next((row for row in table.rows if any(row.cells[1:])), None):
@@ -157,8 +157,9 @@ def _rows(lines: Iterator[tuple[int, str]], separator: str, source: str) -> Iter
             with suppress(csv.Error):  # programs write tabs around text whose quotes are its own
                 cells = _unquoted([line], separator)
         cells = [" ".join(cell.split()) for cell in cells]
-        if "'" in line:
-            cells = [_GUARD.sub("", cell) for cell in cells]
+        cells = [
+            cell[1:] if cell[:1] == "'" and _NEEDS_GUARD.match(cell) else cell for cell in cells
+        ]
         if any(cells):
             yield Row(number, cells)
 

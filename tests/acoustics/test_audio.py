@@ -1,3 +1,4 @@
+import io
 import subprocess
 import tracemalloc
 
@@ -8,6 +9,7 @@ from scipy.signal import correlate
 
 from angie.errors import InputError
 from angie.formats.audio import SAMPLE_RATE, Converter, read_audio, stream_audio
+from angie.formats.audio_pipe import pipe_chunks
 from tools.data import ROOT
 
 SAMPLE = ROOT / "corpora" / "samples" / "flight.flac"
@@ -165,3 +167,21 @@ def test_a_damaged_file_is_read_or_refused_by_name(encoded, tmp_path, name):
             assert np.isfinite(read_audio(tmp_path / name)).all()
         except InputError as error:
             assert name in str(error)
+
+
+@pytest.mark.parametrize(
+    ("form", "samples"), [("WAV", "FLOAT"), ("WAVEX", "PCM_24"), ("AU", "PCM_16")]
+)
+def test_a_pipe_with_any_header_is_not_heard_as_bare_samples(speech, form, samples):
+    soundfile.write(pipe := io.BytesIO(), speech, 8000, samples, format=form)
+    chunks, rates = zip(*pipe_chunks(io.BytesIO(pipe.getvalue())), strict=True)
+    assert set(rates) == {8000}
+    assert np.concatenate(chunks)[:, 0] == pytest.approx(speech, abs=1e-4)
+
+
+def test_impossible_rates_and_spans_are_refused(speech):
+    with pytest.raises(InputError, match="rate of 0 Hz"):
+        next(pipe_chunks(io.BytesIO(bytes(999)), 0))
+    with pytest.raises(InputError, match="ends before 1e"):
+        read_audio(SAMPLE, start=1e308)
+    assert len(read_audio(SAMPLE, end=1e308)) == len(speech)

@@ -21,6 +21,8 @@ def read(text):
         "cat 1.0 K AE1 T\nread 0.5 R IY1 D\n",
         "cat\t0.99\t0.1\t1.0\t1.0\tK AE1 T\nread\t1\t0.1\t1.0\t1.0\tR IY1 D\n",
         "cat\tK AE1 T\tnoun\nread\tR IY1 D\t0.5\ta verb\n",
+        "cat: K AE1 T\nread = R IY1 D\n",
+        "word phonemes\n!SIL SIL\n<unk> SPN\ncat K AE1 T\nread R IY1 D\n",
         "cat,K AE1 T,1\nread,R IY1 D,0.5\n",
         'My words;;\nNotes;Pronunciation;Word\n"a; b";K AE1 T;cat\n;;\n;R IY1 D;"read"\n',
     ],
@@ -34,6 +36,16 @@ def test_a_windows_file_with_probabilities(tmp_path):
     path.write_bytes("\ufeffword;prob;phonemes\r\nNew York;0,25;N UW1 Y AO1 R K\r\n".encode())
     (entry,) = read_dictionary(path)
     assert (entry.word, entry.probability, entry.line) == ("New York", 0.25, 2)
+
+
+def test_a_list_of_ones_own_may_have_bare_words_and_phrases():
+    entries = parse_dictionary("zorb\nbig dad\nNew York\nblip b l ih p\n", "", bare_words=True)
+    assert [(entry.word, len(entry.phonemes)) for entry in entries] == [
+        ("zorb", 0),
+        ("big dad", 0),
+        ("New York", 0),
+        ("blip", 4),
+    ]
 
 
 def test_the_alphabet_keeps_its_own_case():

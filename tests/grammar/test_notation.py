@@ -115,3 +115,24 @@ def test_mangled_grammars_compile_or_give_a_message():
         except GrammarError as error:
             outcomes.add("placed" if error.place else "unplaced")
     assert outcomes == {"compiled", "placed"}
+
+
+SYMBOLS = " ".join(f"s{number}" for number in range(1000))
+
+
+@pytest.mark.parametrize(
+    ("rule", "more", "message"),
+    [
+        ("(" * 31 + "s1" + ")" * 31, "", "nest at most 30"),
+        ("(" * 100_000, "", "nest at most 30"),
+        ("s1 / " + "s1 & " * 500 + "s1 _", "", "too many parts"),
+        ("s1 {" + "s1 s2 | " * 3000 + "s2}", "", "5,000,000 links"),
+        ("s1", "tier t\nALL -> ALL", "200,000 realisations"),
+        ("s1", f"class BIG = ALL {SYMBOLS.upper()} x", "2000 classes, each of as many"),
+    ],
+    ids=["nesting", "endless nesting", "context", "links", "tier", "class"],
+)
+def test_a_grammar_past_a_limit_is_refused(rule, more, message):
+    text = f"class ALL = {SYMBOLS}\nlayer word\nW -> {rule}\nlayer phoneme\nsymbols ALL\n{more}"
+    with pytest.raises(GrammarError, match=message):
+        compile_columns(load_grammar(text))

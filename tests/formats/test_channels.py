@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+import soundfile
+from scipy.signal import fftconvolve
+
+from angie.formats.audio import SAMPLE_RATE, read_audio
+from angie.formats.channels import channels_to_hear
+from angie.formats.subtitles import srt
+from angie.formats.textgrid import textgrid
+from tools.data import ROOT
+
+SAMPLES = ROOT / "corpora" / "samples"
+ANN, BO = (read_audio(SAMPLES / f"{name}.flac")[:60_000] for name in ("campers", "flight"))
+FIRST, SECOND = np.append(ANN, 0 * BO), np.append(0 * ANN, BO)
+HISS = np.random.default_rng(0).normal(0, ANN.std(), len(ANN))
+
+
+def in_a_room(sound, seed):
+    echo = np.random.default_rng(seed).normal(size=8000) * np.logspace(0, -3, 8000)
+    return fftconvolve(sound, echo / np.linalg.norm(echo))[: len(sound)]
+
+
+@pytest.mark.parametrize(
+    ("channels", "heard"),
+    [
+        ([ANN, BO], [1, 2]),
+        ([FIRST, SECOND / 300], [1, 2]),
+        ([ANN, ANN, BO], [1, 3]),
+        ([0 * ANN, ANN], [2]),
+        ([ANN, HISS], [1]),
+        ([ANN, -ANN], [None]),
+        ([in_a_room(ANN, 1), in_a_room(ANN, 2)], [None]),
+        ([FIRST + in_a_room(SECOND, 1) / 10, SECOND + in_a_room(FIRST, 2) / 10], [None]),
+        ([HISS, 0 * HISS], [None]),
+    ],
+    ids=lambda value: str(value) if np.ndim(value) == 1 else "",
+)
+def test_only_channels_with_speakers_of_their_own_are_heard_apart(channels, heard):
+    assert channels_to_hear((np.stack(channels, axis=1), SAMPLE_RATE)) == heard
+
+
+def test_a_span_and_a_chosen_channel_are_heeded(tmp_path):
+    soundfile.write(call := tmp_path / "call.wav", np.stack([FIRST, SECOND], axis=1), SAMPLE_RATE)
+    assert channels_to_hear(call) == [1, 2]
+    assert channels_to_hear(call, end=3.0) == [1]
+    assert channels_to_hear(call, start=4.0) == channels_to_hear(call, 2) == [2]
+    assert channels_to_hear(SAMPLES / "flight.flac") == channels_to_hear(tmp_path) == [None]
+
+
+def test_a_source_that_cancels_in_the_mix_is_still_heard():
+    stereo = np.stack([FIRST + SECOND, FIRST - SECOND], axis=1)
+    assert read_audio((stereo, SAMPLE_RATE))[len(ANN) :].std() > 0.45 * BO.std()
+
+
+def test_words_said_at_once_get_tiers_and_subtitles_of_their_own():
+    words = [(1.0, 2.0, "one"), (2.0, 3.0, "two"), (0.5, 1.5, "yes")]
+    first, second = textgrid({"words": words}, 0, 3).split('name = "words 2"')
+    assert ('"yes"' in first, '"two"' in first, '"one"' in second) == (True, True, True)
+    assert srt(words).splitlines()[2::4] == ["yes", "one two"]
