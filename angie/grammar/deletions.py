@@ -1,56 +1,43 @@
-"""Finds cycles of deletions: phonemes that can follow each other for ever and all go unsaid."""
+"""Finds cycles of deletions: phonemes that can follow each other for ever and all go unsaid.
+
+Only deletions without a context count. One with a context, such as that of T between consonants,
+closes a cycle in any grammar that repeats its suffixes, and the search's bound on runs serves it.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import connected_components
 
 from angie.automaton import EDGE
 from angie.grammar.compiler import ColumnAutomaton
 from angie.grammar.lint import Problem
-from angie.grammar.patterns import Neighbour, holds, may_be_empty
-from angie.grammar.rules import Grammar, Rule, Tier
+from angie.grammar.patterns import may_be_empty
+from angie.grammar.rules import Grammar, Tier
 from angie.grammar.writing import some_symbols
 
 
 def deletion_cycles(grammar: Grammar, automaton: ColumnAutomaton, tier: Tier) -> Iterator[Problem]:
-    """A warning if rules with no context close a cycle, and a note if one with a context does.
-
-    A cycle that needs several contexts to hold at once is too unlikely to be worth a word. So is
-    one that needs `said`, with which a rule lets the last phone stand for this phoneme too.
-    """
-    deleting = [rule for rule in tier.rules if may_be_empty(rule.body)]
-    free = [rule for rule in deleting if not (rule.left or rule.right)]
-    for rules in (free, *([*free, rule] for rule in deleting if rule not in free)):
-        if cycle := _on_cycles(grammar, automaton, rules):
-            rule = next(rule for rule in rules if set(cycle).intersection(grammar.heads_of(rule)))
-            listed = some_symbols(cycle)
-            message = (
-                f"deletion cycle: `{listed}` can repeat with nothing said, "
-                "and the search follows only a short run of deletions"
-            )
-            fix = "give the deletion a context that a deleted phoneme cannot meet"
-            yield Problem("warning" if rules is free else "note", message, rule.place, fix)
-            return
+    rules = {
+        grammar.phonemes.ids[head]: rule
+        for rule in reversed(tier.rules)
+        if may_be_empty(rule.body) and not (rule.left or rule.right)
+        for head in grammar.heads_of(rule)
+    }
+    if cycle := _on_cycles(automaton, list(rules.keys() - {EDGE})):
+        listed = some_symbols([grammar.phonemes.symbols[each] for each in cycle])
+        message = (
+            f"deletion cycle: `{listed}` can repeat with nothing said, "
+            "and the search follows only a short run of deletions"
+        )
+        yield Problem("warning", message, rules[cycle[0]].place, "give the deletion a context")
 
 
-def _on_cycles(grammar: Grammar, automaton: ColumnAutomaton, rules: list[Rule]) -> list[str]:
-    symbols, ids = grammar.phonemes.symbols, grammar.phonemes.ids
-    heads = [[ids[head] for head in grammar.heads_of(rule)] for rule in rules]
-    deleted = sorted(set().union(*heads) - {EDGE})
-    # [a, b]: in the pair a b, whether a may be deleted, and whether b may.
-    first_goes, second_goes = np.zeros((2, len(symbols), len(symbols)), bool)
-    for rule, own in zip(rules, heads, strict=True):
-        for other in deleted:
-            first_goes[own, other] |= holds(grammar, rule.right, Neighbour([symbols[other]]))
-            second_goes[other, own] |= holds(grammar, rule.left, Neighbour([symbols[other]]))
-    if not (first_goes & second_goes).any():
-        return []
+def _on_cycles(automaton: ColumnAutomaton, deleted: list[int]) -> list[int]:
+    """Drops the arcs that none leads into or out of, until only cycles and their links remain."""
     phoneme = automaton.labels[:, -1]
-    silent = (first_goes & second_goes)[phoneme[automaton.source], phoneme[automaton.target]]
-    source, target = automaton.source[silent], automaton.target[silent]
-    graph = csr_matrix((np.ones(len(source)), (source, target)), shape=(len(phoneme),) * 2)
-    component = connected_components(graph, connection="strong")[1]
-    looping = source[component[source] == component[target]]
-    return [symbols[each] for each in np.unique(phoneme[looping])]
+    silent = np.isin(phoneme, deleted)
+    kept = silent[automaton.source] & silent[automaton.target]
+    source, target = automaton.source[kept], automaton.target[kept]
+    while not (kept := np.isin(source, target) & np.isin(target, source)).all():
+        source, target = source[kept], target[kept]
+    return np.unique(phoneme[source]).tolist()

@@ -23,7 +23,6 @@ ADDED = TINY.count("\n") + 1  # the number of the first line added to it
         ("layer part; ONSET -> t", "warning", 22, "duplicates the rule at line 10", "remove"),
         ("tier phone; t -> dx / Vowel _ Vowel", "warning", 18, "duplicates", "remove"),
         ("tier phone; a -> -", "warning", 18, "deletion cycle: `a`", "context"),
-        ("tier phone; a -> - / Vowel _", "note", 18, "deletion cycle: `a`", "context"),
         ("tier letter; a -> a", "warning", 6, "no rule for `i p t n`", "add `i -> ...`"),
         ('accept "P T A"', "error", 8, "no rule makes ONSET of `p t`", "add `ONSET -> p t`"),
         ('accept "A N A" as "A N . A"', "error", 8, "parses as A . N A", "legal but loses"),
@@ -77,7 +76,7 @@ def test_one_run_reports_everything(angie, tmp_path):
 def test_the_english_grammar_is_clean():
     checked = check_grammar(ENGLISH_GRAMMAR)
     assert checked.grammar.examples
-    assert [str(each) for each in checked.problems if each.severity != "note"] == []
+    assert [str(each) for each in checked.problems] == []
 
 
 def test_english_rules_are_written_as_they_are_read():
