@@ -35,6 +35,7 @@ def test_every_tier_gets_the_planted_times(aligner, ear):
     assert spans(result.syllables)[:2] == [("K AE1 M", 20, 44), ("P ER0 Z", 44, 68)]
     assert " ".join(span.label for span in result.phones) == f"sil {CAMPERS} sil {WATER}"
     assert [word.typed for word in result.words] == ["Campers,", "WATER!"]
+    assert 'data-start="0.780" data-end="1.020"' in result._repr_svg_()
     assert result.misfits == []
 
 

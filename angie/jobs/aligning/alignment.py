@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from angie.formats.parse_svg import parse_svg
 from angie.jobs.speech.timed_words import Span
 from angie.results import Node
+
+MOST_DRAWN = 30
 
 
 @dataclass
@@ -74,3 +77,7 @@ class Alignment:
             "misfits": [vars(misfit) for misfit in self.misfits],
             "unspoken": self.unspoken,
         }
+
+    def _repr_svg_(self) -> str:
+        """Draws the first words in Jupyter."""
+        return parse_svg([word.tree for word in self.words[:MOST_DRAWN]])
