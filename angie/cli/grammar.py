@@ -74,7 +74,7 @@ def init(
     from angie.files import write_text
     from angie.formats.dictionary import read_dictionary
     from angie.grammar.loading import MAIN_FILE
-    from angie.training.starter_grammar import starter_grammar
+    from angie.training.dictionary.starter_grammar import starter_grammar
 
     target = out / MAIN_FILE if out.is_dir() else out
     if target.is_file() and target.stat().st_size:

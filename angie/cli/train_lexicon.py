@@ -23,7 +23,7 @@ def lexicon(
 ) -> None:
     """Make a model from a dictionary: its lexicon, its columns and its letter-to-sound."""
     from angie.formats.dictionary import read_dictionary
-    from angie.training.dictionary_model import train_dictionary_model
+    from angie.training.dictionary.pipeline import train_dictionary_model
 
     train_dictionary_model(
         read_dictionary(dictionary),

@@ -5,7 +5,7 @@ from angie.errors import InputError
 from angie.formats.dictionary import Entry, read_dictionary
 from angie.jobs.development.check import check_grammar
 from angie.jobs.development.trial import Item
-from angie.training.draft import draft_grammar, find_vowels
+from angie.training.dictionary.draft import draft_grammar, find_vowels
 
 
 def entries(text):

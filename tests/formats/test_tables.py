@@ -16,7 +16,7 @@ from angie.formats.phone_strings import read_transcriptions
 from angie.formats.tables import parse_rows, read_list, row_text
 from angie.formats.transcripts import read_transcripts
 from angie.formats.word_counts import read_word_counts
-from angie.training.morpheme_list import Analysis, read_morphemes
+from angie.training.dictionary.morpheme_list import Analysis, read_morphemes
 
 SHEETS = {
     "list": (read_list, [["Word"], ["well, then"], ["café"]], ["well, then", "café"]),

@@ -8,8 +8,8 @@ from angie.formats.dictionary import read_cmudict
 from angie.model import Model
 from angie.sublexical.morph_features import DictionaryEvidence
 from angie.sublexical.morphs import MorphSegmenter, Role
-from angie.training.morpheme_list import read_morphemes, surface_pieces
-from angie.training.morphs import train_segmenter
+from angie.training.dictionary.morpheme_list import read_morphemes, surface_pieces
+from angie.training.dictionary.morphs import train_segmenter
 
 STEMS = "balo kemi tusa rino lapu zeko modi nuva sipe gora fatu wibo dena hoku pira vemo".split()  # noqa: SIM905
 

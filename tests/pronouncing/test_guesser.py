@@ -15,7 +15,7 @@ from angie.search.decoder import EXACT
 from angie.sublexical.letters.graphones import Graphones
 from angie.sublexical.letters.known_morphs import EVIDENCE, KnownMorphs
 from angie.sublexical.letters.network import Network
-from angie.training.guessers import questions, train_guesser
+from angie.training.letters.guessers import questions, train_guesser
 
 
 def invented(seed, count):
@@ -94,7 +94,7 @@ def test_relatives_are_trusted_as_far_as_their_affixes_deserve():
 
 def test_the_network_runs_as_pytorch_trained_it(need_module):
     torch = need_module("torch")
-    from angie.training.letter_network import Recipe, _Network
+    from angie.training.letters.network import Recipe, _Network
 
     words = invented(2, 12)
     graphones = Graphones.collect(words)

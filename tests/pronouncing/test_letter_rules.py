@@ -3,7 +3,7 @@ import random
 from angie.grammar.loading import load_grammar
 from angie.sublexical.letters.graphones import by_letter
 from angie.sublexical.letters.rules import LetterRules
-from angie.training.letter_rules import letter_seeds, missing_rules_text
+from angie.training.letters.rules import letter_seeds, missing_rules_text
 
 PLANTED = {"SH": ["sh"], "T": ["t", "tt"], "K": ["k", "ck"], "AA": ["a"], "IY": ["ee", "i"]}
 GRAMMAR = """

@@ -18,7 +18,7 @@ from angie.jobs.parsing.strings import StringParser, Tokens
 from angie.jobs.words.analysis import Analyser
 from angie.sublexical.columns import weigh_columns
 from angie.sublexical.language import Language
-from angie.training.lexicon import dictionary_counts
+from angie.training.dictionary.reparsing import dictionary_counts
 from tools.data import LEXICONS, SPEECH
 
 

@@ -7,7 +7,7 @@ import logging
 
 from angie.formats.dictionary import read_cmudict
 from angie.sublexical.language import Language
-from angie.training.dictionary_model import train_lexicon
+from angie.training.dictionary.pipeline import train_lexicon
 from tools.data import LEXICONS
 
 if __name__ == "__main__":

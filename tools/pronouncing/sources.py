@@ -31,9 +31,9 @@ from angie.sublexical.letters.graphones import by_letter
 from angie.sublexical.letters.rules import LetterRules, Spelled
 from angie.sublexical.variant_compiler import compile_variants
 from angie.sublexical.variants import Variants, events_in
-from angie.training.guess_weights import tune
-from angie.training.guessers import counted_parts, hold_out, questions
-from angie.training.letter_rules import LETTER_TIER, missing_rules_text
+from angie.training.letters.guessers import counted_parts, hold_out, questions
+from angie.training.letters.rules import LETTER_TIER, missing_rules_text
+from angie.training.letters.weights import tune
 from tools.pronouncing.benchmark import WORK, entries_of, our_model
 
 SOURCES = ("network", "morphs", "columns")

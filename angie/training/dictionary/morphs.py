@@ -23,8 +23,8 @@ from angie.sublexical.morphs import (
     cut_between,
     is_letters,
 )
-from angie.training.affixes import AffixFinder
-from angie.training.morpheme_list import read_morphemes, surface_morphs
+from angie.training.dictionary.affixes import AffixFinder
+from angie.training.dictionary.morpheme_list import read_morphemes, surface_morphs
 
 STEM_CHANGES = 5
 LISTED_WEIGHT = 3.0  # the dictionary's own words are few in a morpheme list, and matter most

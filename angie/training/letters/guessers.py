@@ -12,7 +12,7 @@ from angie.ngram import estimate
 from angie.rows import Rows
 from angie.sublexical.letters.graphones import Graphone, Graphones
 from angie.sublexical.letters.known_morphs import KnownMorphs
-from angie.training.guess_weights import tune
+from angie.training.letters.weights import tune
 
 Word = Sequence[Graphone]
 Arrays = dict[str, np.ndarray]
@@ -85,7 +85,7 @@ def _network(
 ) -> Arrays:
     if not effort:
         return {}
-    from angie.training.letter_network import Recipe, train_network
+    from angie.training.letters.network import Recipe, train_network
 
     recipe = Recipe.for_size(len(rows.lengths))
     recipe = replace(recipe, epochs=max(1, round(effort * recipe.epochs)))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from angie.formats.dictionary import Entry
 from angie.grammar.loading import load_grammar
 from angie.sublexical.letters.rules import LetterRules
-from angie.training.draft import draft_grammar
-from angie.training.letter_rules import missing_rules_text
+from angie.training.dictionary.draft import draft_grammar
+from angie.training.letters.rules import missing_rules_text
 
 
 def starter_grammar(entries: Sequence[Entry]) -> str:

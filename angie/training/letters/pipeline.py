@@ -18,8 +18,8 @@ from angie.sublexical.language import Language
 from angie.sublexical.letters.graphones import by_letter, by_phoneme
 from angie.sublexical.letters.rules import LetterRules
 from angie.text.normaliser import Normaliser
-from angie.training.guessers import train_guesser
-from angie.training.letter_rules import letter_seeds, missing_rules_text
+from angie.training.letters.guessers import train_guesser
+from angie.training.letters.rules import letter_seeds, missing_rules_text
 
 LEARNED_RULES_FILE = "learned-letters.grammar"
 _SPELLING_EFFORT = 0.4  # its network gains little from more passes

@@ -13,11 +13,11 @@ from angie.sublexical import counts
 from angie.sublexical.language import Language
 from angie.sublexical.letters.rules import LetterRules
 from angie.sublexical.lexicon import save_lexicon
-from angie.training.draft import draft_grammar
-from angie.training.letter_rules import letter_seeds
-from angie.training.letters import LEARNED_RULES_FILE, train_letters
-from angie.training.lexicon import reparse
-from angie.training.morphs import train_segmenter
+from angie.training.dictionary.draft import draft_grammar
+from angie.training.dictionary.morphs import train_segmenter
+from angie.training.dictionary.reparsing import reparse
+from angie.training.letters.pipeline import LEARNED_RULES_FILE, train_letters
+from angie.training.letters.rules import letter_seeds
 
 log = logging.getLogger("angie")
 

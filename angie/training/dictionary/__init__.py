@@ -1,0 +1,1 @@
+"""Makes a model from a pronouncing dictionary: its grammar, morphs, lexicon and columns."""

@@ -1,0 +1,1 @@
+"""Trains letter-to-sound and sound-to-letter."""
