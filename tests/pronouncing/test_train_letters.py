@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from angie import Pronouncer
-from angie.training import letters
+from angie.training.letters import pipeline
 
 SYLLABLES = {"cha": "t͡ʃa", "kwa": "kʷa", "'o": "ʔo", "7ii": "ħiː", "mu": "mu", "ne": "ne"}
 
@@ -18,7 +18,7 @@ def train(angie, folder, text):
 
 
 def test_a_spreadsheet_in_ipa_without_pytorch(angie, tmp_path, monkeypatch):
-    monkeypatch.setattr(letters, "find_spec", lambda name: None)
+    monkeypatch.setattr(pipeline, "find_spec", lambda name: None)
     words = [
         w for n in (2, 3, 4) for w in itertools.permutations(SYLLABLES, n) if w[:2] != ("7ii", "'o")
     ]
