@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import secrets
 import shutil
 import sys
 import zlib
@@ -167,4 +166,4 @@ def cache_folder() -> Path:
 
 
 def _hidden_sibling(target: Path) -> Path:
-    return target.with_name(f".{secrets.token_hex(4)}.{target.name[-100:]}")
+    return target.with_name(f".{os.urandom(4).hex()}.{target.name[-100:]}")

@@ -13,7 +13,6 @@ from angie.evaluation.edits import (
     count_edits,
 )
 from angie.formats.phone_map import PhoneMap
-from angie.formats.phone_strings import read_phone_strings, read_timit_labels  # noqa: F401
 
 TIMIT_FOLDING = Path(__file__).with_name("timit39.map")
 ERRORS_LISTED = 10

@@ -13,7 +13,7 @@ from angie.grammar.patterns import count_strings, strings_of
 from angie.grammar.rules import Grammar, Layer, Name, Rule, Tier, names_in
 from angie.grammar.writing import some_symbols
 
-Severity = Literal["error", "warning", "note"]
+Severity = Literal["error", "warning"]
 
 
 @dataclass(frozen=True)

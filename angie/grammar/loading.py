@@ -10,6 +10,7 @@ from angie.files import PathLike, read_text, write_text
 from angie.grammar.faults import MAX_FAULTS, MAX_SYMBOLS, find_faults
 from angie.grammar.notation import MAX_CHARACTERS, quote, read_statements
 from angie.grammar.rules import (
+    DICTIONARY_TIER,
     EDGE_NAME,
     Example,
     Grammar,
@@ -79,7 +80,7 @@ def _plain_tier(phonemes: Layer) -> Tier:
     """Stands in for a missing dictionary tier: each phoneme is written as it is named."""
     names = [Name(symbol, phonemes.place) for symbol in phonemes.symbols[1:]]
     rules = [Rule((name,), name, 1.0, None, None, name.place) for name in names]
-    return Tier("dictionary", phonemes.place, phonemes.symbols, rules, ids=phonemes.ids)
+    return Tier(DICTIONARY_TIER, phonemes.place, phonemes.symbols, rules, ids=phonemes.ids)
 
 
 class _GrammarReader:
@@ -184,7 +185,7 @@ class _GrammarReader:
             layer.symbols = list(dict.fromkeys([EDGE_NAME, *symbols]))
             layer.ids = {symbol: number for number, symbol in enumerate(layer.symbols)}
         self.faults += find_faults(grammar)
-        grammar.tiers.setdefault("dictionary", _plain_tier(grammar.phonemes))
+        grammar.tiers.setdefault(DICTIONARY_TIER, _plain_tier(grammar.phonemes))
 
     def _terminals_used(self, tier: Tier) -> list[str]:
         return [

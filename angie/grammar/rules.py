@@ -7,6 +7,7 @@ from angie.errors import Place
 from angie.files import PathLike
 
 EDGE_NAME = "#"  # symbol 0 of every layer
+DICTIONARY_TIER, LETTER_TIER = "dictionary", "letter"
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from angie.grammar.deletions import deletion_cycles
 from angie.grammar.lint import Problem, as_problem, lint
 from angie.grammar.loading import read_grammar
 from angie.grammar.realisations import realisations_of
-from angie.grammar.rules import Example, Grammar
+from angie.grammar.rules import LETTER_TIER, Example, Grammar
 from angie.jobs.development.causes import failure_causes
-from angie.jobs.development.trial import LETTER_TIER, Item, Trial
+from angie.jobs.development.trial import Item, Trial
 from angie.model import ModelLike
 
 TRIED_PARSES = 20

@@ -13,7 +13,8 @@ from angie.automaton import EDGE, NONE
 from angie.errors import GrammarError, InputError
 from angie.grammar.compiler import BETWEEN_WORDS
 from angie.grammar.realisations import realisations_of
-from angie.jobs.development.trial import LETTER_TIER, Trial
+from angie.grammar.rules import LETTER_TIER
+from angie.jobs.development.trial import Trial
 from angie.jobs.guessing.guesser import SPELL_FILE
 from angie.jobs.pronounce import Pronouncer
 from angie.jobs.words.vocabulary import Term

@@ -34,7 +34,6 @@ FOLDS = 10
 ENOUGH_SYMBOLS = 5000  # held out, to measure perplexity
 SUMMING = Pruning(beam=20.0, cap=2000, lattice_beam=20.0)
 LOOK_AHEAD = 12  # columns
-LETTER_TIER = "letter"
 WORD_BREAKS = ("#", "|")
 
 

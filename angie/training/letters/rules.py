@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from angie.formats.phonemes import split_stress
 from angie.grammar.notation import quote
-from angie.grammar.rules import Expression, Grammar, Name, names_in
+from angie.grammar.rules import DICTIONARY_TIER, LETTER_TIER, Expression, Grammar, Name, names_in
 from angie.sublexical.letters.rules import LetterRules, Rule
 
-LETTER_TIER, DICTIONARY_TIER = "letter", "dictionary"
 _MAX_SPELLINGS = 1000  # of one rule; more are left for EM to find
 _RULES_A_LINE = 6
 
