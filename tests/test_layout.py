@@ -66,6 +66,6 @@ def test_no_library_keeps_a_record_of_its_use(tmp_path):
     """ONNX Runtime queues its reports under the user's cache folder."""
     dropped = ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI")
     environment = {name: value for name, value in os.environ.items() if name not in dropped}
-    command = [sys.executable, "-c", "import angie.acoustics.runtime"]
+    command = [sys.executable, "-c", "import angie, onnxruntime"]
     subprocess.run(command, env=environment | {"HOME": str(tmp_path)}, check=True)
     assert list(tmp_path.iterdir()) == []

@@ -8,8 +8,9 @@ from zlib import crc32
 import numpy as np
 import safetensors
 
-from angie.acoustics.runtime import CONTRIB, NetworkBuilder, cached_network
+from angie.acoustics.runtime import CONTRIB, INPUT, Network, NetworkBuilder
 from angie.acoustics.spectrum import BANDS, DEPTH, LEVEL, log_mel
+from angie.cache import cached
 from angie.errors import ModelError, Place
 from angie.files import PathLike
 
@@ -17,7 +18,6 @@ REPOSITORY = "openai/whisper-tiny.en"
 WEIGHTS_FILE = "model.safetensors"
 FOLDER_VARIABLE = "ANGIE_ENCODER"
 WEIGHTS_CHECKSUM = 0x8D0B3967
-NETWORK_NAME = "whisper-tiny.en-encoder-1"
 LAYERS, WIDTH, HEADS = 4, 384, 6
 STRIDE = 2
 FEATURES = LAYERS * WIDTH + STRIDE * BANDS
@@ -30,7 +30,7 @@ class Encoder:
 
     def __init__(self, folder: PathLike | None = None) -> None:
         source = folder or os.environ.get(FOLDER_VARIABLE)
-        self._network = cached_network(NETWORK_NAME, lambda: _assemble(_read_weights(source)))
+        self._network = Network(cached([REPOSITORY], lambda: _assemble(_read_weights(source))))
 
     def encode(self, samples: np.ndarray) -> np.ndarray:
         """Shape [20 ms frame, FEATURES]: every layer's normalised output, then the spectrum."""
@@ -38,7 +38,7 @@ class Encoder:
         count = -(-len(spectrum) // STRIDE)
         padding = count * STRIDE + SILENT_FRAMES - len(spectrum)
         spectrum = (np.pad(spectrum, ((0, padding), (0, 0)), constant_values=LEVEL - DEPTH) + 4) / 4
-        return self._network.run(None, {"spectrum": spectrum[None]})[0][0, :count]
+        return self._network.run(spectrum)[0][:count]
 
 
 def _read_weights(folder: PathLike | None) -> dict[str, np.ndarray]:
@@ -69,7 +69,7 @@ def _download() -> Path:
         ) from error
 
 
-def _assemble(weights: dict[str, np.ndarray]) -> bytes:
+def _assemble(weights: dict[str, np.ndarray]) -> np.ndarray:
     net = NetworkBuilder()
     zeros, ones = np.zeros(WIDTH, np.float32), np.ones(WIDTH, np.float32)
 
@@ -82,7 +82,7 @@ def _assemble(weights: dict[str, np.ndarray]) -> bytes:
     def gelu(value: str) -> str:
         return net.op("Gelu", value, domain=CONTRIB)
 
-    state = gelu(net.exact_linear(net.taps("spectrum"), *parameters("conv1")))
+    state = gelu(net.exact_linear(net.taps(INPUT), *parameters("conv1")))
     state = gelu(net.linear(net.taps(state, stride=STRIDE), *parameters("conv2")))
     first, length = np.zeros(1, np.int64), net.op("Shape", state, start=1, end=2)
     state = net.op("Add", state, net.op("Slice", weights["embed_positions.weight"], first, length))
@@ -96,5 +96,5 @@ def _assemble(weights: dict[str, np.ndarray]) -> bytes:
         hidden = gelu(net.linear(normal, *parameters(f"{layer}.fc1")))
         state = net.op("Add", state, net.linear(hidden, *parameters(f"{layer}.fc2")))
         outputs.append(net.op("LayerNormalization", state, ones, zeros))
-    outputs.append(net.op("Reshape", "spectrum", np.array([1, -1, STRIDE * BANDS], np.int64)))
-    return net.serialize(["spectrum"], [net.op("Concat", *outputs, axis=2)])
+    outputs.append(net.op("Reshape", INPUT, np.array([1, -1, STRIDE * BANDS], np.int64)))
+    return net.serialize([net.op("Concat", *outputs, axis=2)])

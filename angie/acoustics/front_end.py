@@ -49,7 +49,10 @@ class FrontEnd(ABC):
 
     @abstractmethod
     def frame_scores(self, samples: np.ndarray, fine: bool) -> np.ndarray:
-        """Scaled log likelihoods [frame, phone * state] of one window of 16 kHz samples."""
+        """Scaled log likelihoods [frame, phone * state] of one window of 16 kHz samples.
+
+        One column more, if there is one, scores a word edge before each frame.
+        """
 
     def graph(self, audio: Audio, channel: int | None = None, *, fine: bool = False) -> PhoneGraph:
         """A whole recording's graph. With `fine`, for alignment, every 10 ms is a segment."""
@@ -105,6 +108,8 @@ class Listener:
         first = self._scored // frame
         count = max(1, round((end - self._scored) / frame))
         scores = front_end.frame_scores(self._samples[:window_end], self._fine)[first:][:count]
+        states = front_end.fine_states if self._fine else front_end.states
+        scores, edges = np.hsplit(scores, [len(front_end.phones) * states])
         seconds = frame / SAMPLE_RATE
         scores = np.maximum(scores - scores.max(axis=1, keepdims=True), FLOOR_PER_SECOND * seconds)
         starts = np.arange(count)
@@ -112,8 +117,7 @@ class Listener:
             starts = segment_starts(scores, round(MAX_SEGMENT_SECONDS / seconds))
             scores = np.add.reduceat(scores, starts)
         times = (self._offset + np.append(self._scored + starts * frame, end)) / SAMPLE_RATE
-        states = front_end.fine_states if self._fine else front_end.states
-        return PhoneGraph(times, scores, front_end.phones, states)
+        return PhoneGraph(times, scores, front_end.phones, states, edges[starts].sum(axis=1))
 
 
 def segment_starts(scores: np.ndarray, longest: int) -> np.ndarray:

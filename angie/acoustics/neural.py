@@ -1,7 +1,8 @@
 """The default front end: a small convolutional head on the frozen encoder.
 
-The head has two outputs. The coarse one scores whole phones every 20 ms, and is trained to tell
-phone strings apart. The fine one scores their states every 10 ms, and places boundaries better.
+The head has two outputs. The coarse one scores whole phones and word edges every 20 ms, and is
+trained to tell their strings apart. The fine one scores the phones' states every 10 ms, and places
+boundaries better.
 """
 
 from functools import cached_property
@@ -9,12 +10,12 @@ from pathlib import Path
 from threading import Lock
 
 import numpy as np
-from onnxruntime import InferenceSession
 
 from angie.acoustics.encoder import FEATURES, STRIDE, Encoder
 from angie.acoustics.front_end import FINE_FRAME, FrontEnd
-from angie.acoustics.runtime import NetworkBuilder, cached_network
+from angie.acoustics.runtime import INPUT, Network, NetworkBuilder
 from angie.acoustics.storage import read_acoustics
+from angie.cache import cached
 
 WIDTH, HIDDEN = 256, 512
 SPACINGS = (1, 2, 4, 1, 3)  # between the three frames that each block sees
@@ -43,18 +44,18 @@ class NeuralFrontEnd(FrontEnd):
         """Like `frame_scores`, from the encoder's features."""
         with self._loading:
             head = self._head
-        coarse, both_halves = head.run(None, {"features": features[None]})
-        return both_halves.reshape(STRIDE * len(features), -1) if fine else coarse[0]
+        coarse, both_halves = head.run(features)
+        return both_halves.reshape(STRIDE * len(features), -1) if fine else coarse
 
     @cached_property
     def _encoder(self) -> Encoder:
         return Encoder(self._encoder_folder)
 
     @cached_property
-    def _head(self) -> InferenceSession:
-        return cached_network(f"head-1-{self.fingerprint}", self._assemble)
+    def _head(self) -> Network:
+        return Network(cached([self.fingerprint], self._assemble))
 
-    def _assemble(self) -> bytes:
+    def _assemble(self) -> np.ndarray:
         net, array = NetworkBuilder(), self._stored.array
 
         def linear(value: str, name: str, inputs: int, outputs: int) -> str:
@@ -64,7 +65,7 @@ class NeuralFrontEnd(FrontEnd):
         def normalised(value: str) -> str:
             return net.op("LayerNormalization", value, np.ones(WIDTH, np.float32))
 
-        state = net.op("Sub", "features", array("mean", FEATURES))
+        state = net.op("Sub", INPUT, array("mean", FEATURES))
         state = net.op("Div", state, array("deviation", FEATURES))
         limits = (np.array(sign * FEATURE_LIMIT, np.float32) for sign in (-1, 1))
         state = linear(net.op("Clip", state, *limits), "entry", FEATURES, WIDTH)
@@ -73,6 +74,6 @@ class NeuralFrontEnd(FrontEnd):
             hidden = net.op("Relu", linear(taps, f"expand.{block}", 3 * WIDTH, HIDDEN))
             state = net.op("Add", state, linear(hidden, f"shrink.{block}", HIDDEN, WIDTH))
         state, phones = normalised(state), len(self.phones)
-        coarse = linear(state, "coarse", WIDTH, phones)
+        coarse = linear(state, "coarse", WIDTH, self._stored.arrays["coarse.bias"].size)
         fine = linear(state, "fine", WIDTH, STRIDE * phones * self.fine_states)
-        return net.serialize(["features"], [coarse, fine])
+        return net.serialize([coarse, fine])

@@ -1,17 +1,11 @@
-"""Runs networks with ONNX Runtime. Each is assembled once, with 8-bit weights, and cached."""
+"""Assembles networks with 8-bit weights, and runs them with ONNX Runtime."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
-from zlib import crc32
 
 import numpy as np
-import onnxruntime
-
-from angie.files import cache_folder, write_bytes
 
 CONTRIB = "com.microsoft"
-CHECKSUM_BYTES = 4
+INPUT = "input"
 
 
 class NetworkBuilder:
@@ -52,41 +46,36 @@ class NetworkBuilder:
     def cut(self, value: str, axis: int, start: int, end: int, step: int = 1) -> str:
         return self.op("Slice", value, *(np.array([n], np.int64) for n in (start, end, axis, step)))
 
-    def serialize(self, inputs: list[str], outputs: list[str]) -> bytes:
+    def serialize(self, outputs: list[str]) -> np.ndarray:
+        """The bytes of a network from INPUT to `outputs`."""
         from onnx import TensorProto, helper
 
         ends = [
-            [
-                helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, None])
-                for name in end
-            ]
-            for end in (inputs, outputs)
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, None])
+            for name in (INPUT, *outputs)
         ]
-        graph = helper.make_graph(self._nodes, "angie", ends[0], ends[1], self._constants)
+        graph = helper.make_graph(self._nodes, "angie", ends[:1], ends[1:], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(CONTRIB, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+        return np.frombuffer(model.SerializeToString(), np.uint8)
 
 
-def cached_network(name: str, build: Callable[[], bytes]) -> onnxruntime.InferenceSession:
-    """The network cached under `name`, which is built again if it is missing or damaged."""
-    path = cache_folder() / f"{name}.network"
-    try:
-        stored = path.read_bytes()
-    except OSError:
-        stored = b""
-    network = stored[CHECKSUM_BYTES:]
-    if stored[:CHECKSUM_BYTES] != _checksum(network):
-        network = build()
-        with suppress(OSError):  # Without a cache, starting is only slower.
-            write_bytes(path, _checksum(network) + network)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False  # A plan for each clip length would grow without bound.
-    options.log_severity_level = 3
-    # Processors without VNNI would otherwise saturate their 8-bit sums.
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+class Network:
+    """Runs on the calling thread, and several may call at once."""
 
+    def __init__(self, serialized: np.ndarray) -> None:
+        import onnxruntime
 
-def _checksum(data: bytes) -> bytes:
-    return crc32(data).to_bytes(CHECKSUM_BYTES)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # A plan for each clip length would grow without bound.
+        options.log_severity_level = 3
+        # Processors without VNNI would otherwise saturate their 8-bit sums.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = onnxruntime.InferenceSession(
+            serialized.tobytes(), options, providers=["CPUExecutionProvider"]
+        )
+
+    def run(self, values: np.ndarray) -> list[np.ndarray]:
+        """The input and each output are shaped [frame, width]."""
+        return [output[0] for output in self._session.run(None, {INPUT: values[None]})]

@@ -7,6 +7,7 @@ import typer
 
 from angie.cli.audio import AudioArgument, ChannelOption, recordings_of
 from angie.cli.common import JobsOption, ModelOption, ModelOutOption, WordsOption, log
+from angie.training.acoustics import COPIES, EPOCHS
 
 
 def acoustics(
@@ -22,8 +23,10 @@ def acoustics(
     ] = True,
     copies: Annotated[
         int, typer.Option(min=1, max=100, help="Copies of the audio; all but one are degraded.")
-    ] = 3,
-    epochs: Annotated[int, typer.Option(min=3, max=1000, help="Passes of the neural head.")] = 7,
+    ] = COPIES,
+    epochs: Annotated[
+        int, typer.Option(min=3, max=1000, help="Passes of the neural head.")
+    ] = EPOCHS,
     work: Annotated[
         Path | None,
         typer.Option(help="Where finished steps are kept, to resume from. Default: OUT.work."),

@@ -31,6 +31,7 @@ class Settings(NamedTuple):
     network: float
     per_phone: float
     variants: float = 1.0
+    edges: float = 1.0
     durations: float = 0.3
     beam: float = 6.0
     cap: int = 80
@@ -98,6 +99,8 @@ class PhoneRecognizer:
         self.front_end = front_end = load_front_end(acoustics, language.model)
         changes: dict[str, Any] = GAUSSIAN_CHANGES if front_end.name == "gaussian" else {}
         self.settings = SETTINGS[lm]._replace(**changes)
+        if phone_map:  # The front end knows where the words of its own language part.
+            self.settings = self.settings._replace(edges=0.0)
         self._durations = DurationModel.load(language.model) if durations else None
         if durations and not self._durations:
             message = "this model has no durations; run `angie train durations`"
@@ -143,6 +146,7 @@ class PhoneRecognizer:
         weights = Weights(
             network=settings.network,
             variants=settings.variants,
+            edges=settings.edges,
             per_terminal=settings.per_phone / self.front_end.states,
         )
         pruning = Pruning(settings.beam, settings.cap, RESCORING_BEAM if self._durations else 0)

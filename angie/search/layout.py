@@ -67,6 +67,7 @@ class Weights(NamedTuple):
     sentence: float = 1.0
     per_word: float = 0.0  # added on each EDGE arc
     per_terminal: float = 0.0  # added as each terminal begins
+    edges: float = 1.0  # of the input's evidence for word edges
 
 
 class Pruning(NamedTuple):

@@ -59,6 +59,9 @@ def _explore(machines: Machines, steps: Steps, work: Workspace, index: int) -> t
     """Extends one stack. Returns the first node and the first link of the next."""
     cursor, boundary = work.cursor[0], steps.boundaries[index]
     next_node, next_link = cursor.nodes, cursor.links
+    weights = machines.weights
+    work.silent.gain[SILENT_EDGE] = gain = weights.edges * boundary.edge_score
+    work.silent.reach[EDGE] = gain + weights.variants * machines.best_opening[SILENT_EDGE]
     for spoken in range(2):
         menu = work.spoken if spoken else work.silent
         next_node, next_link = cursor.nodes, cursor.links

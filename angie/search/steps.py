@@ -14,7 +14,7 @@ BOUNDARY = np.dtype(
         ("exit", "f4"),  # the score of ending here
         ("row", "i4"),  # of `scores`, for the next step; NONE where an input ends
         ("edge", "i4"),
-        ("unused", "i4"),  # keeps the records aligned
+        ("edge_score", "f4"),  # the input's own evidence that one word follows another here
     ]
 )
 # A boundary's `edge`: whether a word may, must or must not end there.
@@ -30,9 +30,15 @@ class Steps(NamedTuple):
     skip_score: float  # of passing over a step
 
 
-def graph_steps(scores: np.ndarray, *, starts: bool = True, ends: bool = True) -> Steps:
-    """Audio, as `scores[segment, terminal]`. Clear `starts` or `ends` for a chunk of a stream."""
+def graph_steps(
+    scores: np.ndarray, edges: np.ndarray | float = 0.0, *, starts: bool = True, ends: bool = True
+) -> Steps:
+    """Audio, as `scores[segment, terminal]`, and the scores of a word edge before each segment.
+
+    Clear `starts` or `ends` for a chunk of a stream.
+    """
     boundaries = _boundaries(np.arange(len(scores) + ends))
+    boundaries["edge_score"][: len(scores)] = edges
     if starts:
         boundaries["entry"][:1] = 0
     if ends:

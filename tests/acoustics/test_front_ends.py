@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soxr
 
-from angie import Aligner, Recognizer
+from angie import Aligner, PhoneRecognizer, Recognizer
 from angie.acoustics import encoder
 from angie.acoustics.loading import FILES, load_front_end
 from angie.acoustics.spectrum import DEPTH, LEVEL, log_mel
@@ -62,6 +62,14 @@ def test_the_front_ends_agree_on_where_words_are():
     assert (np.abs(np.subtract(first, second)) < 0.045).mean() > 0.8
 
 
+def test_digital_silence_between_words_is_a_pause(front_end, speech):
+    gap = np.zeros(2 * SAMPLE_RATE, np.float32)
+    graph = front_end.graph((np.concatenate([speech, gap, speech]), SAMPLE_RATE))
+    phones = PhoneRecognizer(acoustics=front_end).phones(graph).phones
+    start, end = np.array([len(speech), len(speech) + len(gap)]) / SAMPLE_RATE
+    assert [p.label for p in phones if p.end > start + 0.03 and p.start < end - 0.03] == ["sil"]
+
+
 def test_a_graph_does_not_depend_on_what_came_before(front_end, speech):
     first = front_end.graph(SAMPLE)
     front_end.graph((speech[:9000], SAMPLE_RATE))
@@ -106,7 +114,9 @@ def test_without_the_hub_both_ways_on_are_named_and_work(request, angie, tmp_pat
     assert "--acoustics gaussian" in refused.err
     assert angie("phones", SAMPLE, "--acoustics", "gaussian").status == 0
     assert np.array_equal(load_front_end(folder).graph(SAMPLE).scores, expected.scores)
-    for cached in (tmp_path / "cache").glob("*.network"):
+    kept = list((tmp_path / "cache" / "compiled").iterdir())
+    assert kept
+    for cached in kept:
         cached.write_bytes(cached.read_bytes()[:-9] + b"tampered!")
     assert np.array_equal(load_front_end(folder).graph(SAMPLE).scores, expected.scores)
 

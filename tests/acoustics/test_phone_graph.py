@@ -46,6 +46,17 @@ def test_any_span_is_scored_by_a_sum_of_segments():
     assert graph.scores.sum(axis=0).tolist() == [-8 * (frames != k).sum() for k in range(3)]
 
 
+def test_a_last_column_scores_the_word_edge_before_each_segment():
+    class Edges(Echo):
+        def frame_scores(self, samples, fine):
+            scores = super().frame_scores(samples, fine)
+            return np.column_stack([scores, 7 + scores.argmax(axis=1)])
+
+    graph = Edges().graph((planted(30), SAMPLE_RATE))
+    assert np.array_equal(graph.scores, Echo().graph((planted(30), SAMPLE_RATE)).scores)
+    assert np.array_equal(graph.edges, 7 + graph.scores.argmax(axis=1))
+
+
 def test_no_frame_rules_a_phone_out():
     class Certain(Echo):
         def frame_scores(self, samples, fine):
@@ -76,11 +87,13 @@ def test_live_graphs_lag_by_at_most_a_second_whatever_the_chunks():
 
 def test_packing_keeps_times_and_the_scores_that_matter():
     scores = -np.random.default_rng(1).exponential(20, (4, 6)).astype(np.float32)
-    graph = PhoneGraph(np.array([3600.0, 3600.02, 3600.22, 3600.3, 3600.3137]), scores, "abc", 2)
+    times, edges = np.array([3600.0, 3600.02, 3600.22, 3600.3, 3600.3137]), [-40, -2.3, 0.4, 7]
+    graph = PhoneGraph(times, scores, "abc", 2, np.array(edges))
     packed = graph.pack()
     again = PhoneGraph.unpack(packed, "abc", 2)
     assert packed["codes"].nbytes == scores.size
     assert again.times == pytest.approx(graph.times, abs=1e-9)
     assert (np.abs(again.scores - scores) <= 0.002 + np.sqrt(-scores) / 12).all()
+    assert again.edges == pytest.approx([-16, *edges[1:]], abs=0.13)
     with pytest.raises(ModelError, match="damaged"):
         PhoneGraph.unpack(packed | {"codes": packed["codes"][1:]}, "abc", 2)

@@ -80,9 +80,7 @@ def test_an_interrupted_run_resumes_to_the_same_head(folder, tmp_path, need_modu
 
     def train(name):
         recordings = find_recordings([folder / "speech"]).recordings
-        assert not train_acoustics(
-            recordings, tmp_path / name, model=folder / "model", epochs=7, copies=2
-        )
+        assert not train_acoustics(recordings, tmp_path / name, model=folder / "model", copies=2)
         return load_front_end("neural", tmp_path / name).fingerprint
 
     def write_and_stop(path, arrays, header):
@@ -133,3 +131,6 @@ def test_the_head_relabels_an_utterance_that_was_encoded_in_pieces(tmp_path, nee
     first, _, third = rounds.relabel(load_front_end(), 0)["long"].reshape(3, -1) // STATES
     assert len(set(first)) > 15
     assert (first == third).mean() > 0.85
+    after_edge = np.diff(first, prepend=0).astype(bool) & (first >= len(language.phones))
+    words = len(sample.with_suffix(".txt").read_text().split())
+    assert words - 4 <= after_edge.sum() < words  # the others follow a pause

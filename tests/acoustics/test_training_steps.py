@@ -23,13 +23,17 @@ def runs(labels):
 
 
 def test_the_sequence_loss_equals_a_sum_over_every_path():
+    """There are two phones; kinds 2 and 3 are the same after a word edge."""
     rng = np.random.default_rng(0)
-    labels, scores = np.array([0, 0, 0, 0, 2, 1, 1]), rng.normal(0, 2, (7, 3))
-    transitions = transition_weights([rng.integers(3, size=30)], 3)
+    labels, scores = np.array([0, 0, 0, 0, 3, 1]), rng.normal(0, 2, (6, 3))
+    transitions = transition_weights([rng.integers(4, size=30)], 2)
     every, right = [], []
-    for path in map(np.array, product(range(3), repeat=7)):
-        every.append(scores[range(7), path].sum() + np.log(transitions[path[:-1], path[1:]]).sum())
-        if runs(path)[0] == [0, 2, 1] and (abs(runs(path)[1] - [4, 5]) <= TOLERANCE).all():
+    for path in map(np.array, product(range(4), repeat=6)):
+        kinds, starts = runs(path)
+        edges = scores[starts[path[starts] >= 2], 2].sum()
+        bigram = np.log(transitions[kinds[:-1], kinds[1:]]).sum()
+        every.append(scores[range(6), path % 2].sum() + edges + bigram)
+        if kinds == [0, 3, 1] and (abs(starts - [4, 5]) <= TOLERANCE).all():
             right.append(every[-1])
     loss, gradient = sequence_loss(scores, labels, transitions)
     assert loss == pytest.approx(logsumexp(every) - logsumexp(right))

@@ -171,3 +171,21 @@ def test_input_that_does_not_fit_is_refused_before_the_kernel_sees_it():
         decoder.decode(graph_steps(np.zeros((3, 2))))
     with pytest.raises(ValueError, match="do not fit"):
         decoder.decode(string_steps(Rows.of([[4]]), exact_matches(4)))
+
+
+@pytest.mark.parametrize(("evidence", "words"), [(-1.0, [0]), (3.0, [1, 2])])
+def test_evidence_of_a_word_edge_decides_between_one_word_and_two(evidence, words):
+    """Word 0 is the symbols 1 2, and words 1 and 2 are each half of it."""
+    network = build_automaton(
+        [0, 1, 2, 1, 0, 3],
+        [1, 2, EDGE, EDGE, 2, EDGE],
+        [1, 2, 0, 0, 3, 0],
+        [-1, 0, 0, 0, -1, 0],
+        [NONE, NONE, 0, 1, NONE, 2],
+        final=[0, -np.inf, -np.inf, -np.inf],
+    )
+    decoder = Decoder(network, word_loop()[1], pruning=EXACT)
+    paths = decoder.decode(graph_steps(planted([1, 1, 2, 2]), np.array([0, 0, evidence, 0]))).best()
+    arcs = network.arcs[list(as_found(paths)[0][1])]
+    assert arcs["label"][arcs["symbol"] == EDGE].tolist() == words
+    assert paths.scores[0] == pytest.approx(max(-1, -2 + evidence))

@@ -59,7 +59,8 @@ class Searcher:
     ) -> Attempt | None:
         audio, graph = piece.audio, TranscriptGraph(piece.transcript, self._analyser)
         network = graph.network(unsaid=unsaid)
-        lattice = search_scores(Decoder(network, table, pruning=pruning), audio.scores())
+        parts = ((scores, 0.0) for scores in audio.scores())
+        lattice = search_scores(Decoder(network, table, pruning=pruning), parts)
         if not lattice.complete:
             return None
         words = self._reader.words(lattice.best().moves_of(0), network, audio.times)

@@ -17,6 +17,7 @@ from angie.search.lattice import Lattice
 from angie.search.steps import graph_steps
 
 Speech = Audio | Recording | PhoneGraph
+Scores = tuple[np.ndarray, np.ndarray | float]  # of phones and of word edges, as in a PhoneGraph
 
 
 def graph_parts(
@@ -59,11 +60,11 @@ class LiveGraphs:
         return self._listener.feed(self._converter.finish()) + self._listener.finish()
 
 
-def search_scores(decoder: Decoder, parts: Iterable[np.ndarray]) -> Lattice:
+def search_scores(decoder: Decoder, parts: Iterable[Scores]) -> Lattice:
     """One search through successive scores. They are not kept, so memory stays small."""
     search = Search(decoder)
-    for scores in parts:
-        search.feed(graph_steps(scores, starts=not search.step, ends=False))
+    for scores, edges in parts:
+        search.feed(graph_steps(scores, edges, starts=not search.step, ends=False))
     if not search.step:
         raise InputError("there is no audio in that span")
     search.feed(graph_steps(np.empty((0, decoder.variants.terminal_count)), starts=False))
@@ -74,8 +75,8 @@ def search_parts(decoder: Decoder, parts: Iterable[PhoneGraph]) -> tuple[Lattice
     """The lattice, and each boundary's time."""
     times: list[np.ndarray] = []
 
-    def scores_of(part: PhoneGraph) -> np.ndarray:
+    def scores_of(part: PhoneGraph) -> Scores:
         times.append(part.times[bool(times) :])
-        return part.scores
+        return part.scores, part.edges
 
     return search_scores(decoder, map(scores_of, parts)), np.concatenate(times)

@@ -13,6 +13,7 @@ from angie.automaton import Automaton
 from angie.errors import InputError
 from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.recordings import Recording
+from angie.jobs.aligning.transcripts import read_tokens
 from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.model import read_arrays, write_arrays
 from angie.sublexical.transcript import transcript_network
@@ -103,7 +104,7 @@ class Corpus:
             try:
                 if (text := each.transcript()) is None:
                     raise InputError(each.problem or "it has no transcript")
-                tokens[each.id] = text.split()
+                tokens[each.id] = [token.text for token in read_tokens(text)[0]]
             except InputError as error:
                 self.fail(each.id, str(error))
         new = sorted({token for own in tokens.values() for token in own} - self._terms.keys())

@@ -71,7 +71,8 @@ def save_head(
 
     The pause keeps its share: without it, words spread into the quiet around them.
     """
-    counts = np.bincount(np.concatenate(list(labels.values())), minlength=labeller.unit_count)
+    units = np.concatenate(list(labels.values())) % labeller.unit_count
+    counts = np.bincount(units, minlength=labeller.unit_count)
     counts[labeller.pause] = 0
     shares = np.maximum(counts * counts.sum() / np.square(counts, dtype=float).sum(), RAREST_SHARE)
     shares[labeller.pause] = 1

@@ -112,7 +112,7 @@ def _frames_by_unit(
     for values, labels in labelled:
         if labels is not None:
             spliced.append(splice(values).astype(np.float16))
-            units.append(labels)
+            units.append(labels % unit_count)
     frames, labels = np.concatenate(spliced), np.concatenate(units)
     counts = np.bincount(labels, minlength=unit_count)
     if (counts >= FEWEST_FRAMES).sum() < 2:

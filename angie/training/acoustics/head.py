@@ -40,7 +40,7 @@ class Head(nn.Module):
         self.entry = nn.Linear(FEATURES, WIDTH)
         self.expand = nn.ModuleList(nn.Linear(3 * WIDTH, HIDDEN) for _ in SPACINGS)
         self.shrink = nn.ModuleList(nn.Linear(HIDDEN, WIDTH) for _ in SPACINGS)
-        self.coarse = nn.Linear(WIDTH, phones)
+        self.coarse = nn.Linear(WIDTH, phones + 1)
         self.fine = nn.Linear(WIDTH, STRIDE * phones * STATES)
         # bfloat16 is several times faster where the processor has it, and far slower elsewhere.
         self._kind = kind = (
@@ -94,7 +94,7 @@ class Learner:
 
     def __init__(self, transitions: np.ndarray, batch_frames: int) -> None:
         torch.manual_seed(0)
-        self.head, self._transitions = Head(len(transitions), batch_frames), transitions
+        self.head, self._transitions = Head(len(transitions) // 2, batch_frames), transitions
         hidden = [layer.weight for layer in (self.head.entry, *self.head.expand, *self.head.shrink)]
         others = [each for each in self.head.parameters() if all(each is not own for own in hidden)]
         self._optimisers = (
@@ -108,12 +108,13 @@ class Learner:
         scores, size = coarse.detach().numpy(), len(batch.codes)
         gradient, loss = 2 * SCORE_PENALTY * scores, 0.0
         for piece in batch.pieces:
-            phones = batch.units[piece, 0] // STATES
-            own_loss, own_gradient = sequence_loss(scores[piece], phones, self._transitions)
+            kinds = batch.units[piece, 0] // STATES
+            own_loss, own_gradient = sequence_loss(scores[piece], kinds, self._transitions)
             gradient[piece] += own_gradient
             loss += own_loss
-        units = torch.from_numpy(batch.units).view(-1)
-        entropy = functional.cross_entropy(fine, units, ignore_index=UNLABELLED)
+        units = np.where(batch.units == UNLABELLED, UNLABELLED, batch.units % fine.shape[1])
+        targets = torch.from_numpy(units).view(-1)
+        entropy = functional.cross_entropy(fine, targets, ignore_index=UNLABELLED)
         ((coarse * torch.from_numpy(gradient)).sum() / size + FINE_WEIGHT * entropy).backward()
         for optimiser in self._optimisers:
             optimiser.param_groups[0]["lr"] = rate

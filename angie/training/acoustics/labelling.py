@@ -90,7 +90,10 @@ class Labeller:
 def label(
     utterance: Utterance, scores: np.ndarray, table: VariantTable, rule_weight: float = 1.0
 ) -> np.ndarray | None:
-    """The unit of each frame of `scores`, or None if the transcript does not fit."""
+    """The unit of each frame of `scores`, or None if the transcript does not fit.
+
+    A phone that follows another word with no pause has its units raised by the number of units.
+    """
     for pruning in BEAMS:
         decoder = Decoder(
             utterance.network, table, weights=Weights(variants=rule_weight), pruning=pruning
@@ -98,8 +101,12 @@ def label(
         lattice = decoder.decode(graph_steps(scores))
         if lattice.complete:
             moves = lattice.best().moves_of(0)
-            moves = moves[moves["terminal"] != NONE]
+            silent = moves["terminal"] == NONE
+            edges = moves["step"][silent & (moves["variant"] == table.first_variant[EDGE])]
+            moves = moves[~silent]
+            phone_starts = np.maximum.accumulate(moves["step"] * (moves["terminal"] % STATES == 0))
+            raised = moves["terminal"] + table.terminal_count * np.isin(phone_starts, edges)
             # The pause that opens an utterance is no move.
-            units = np.append(table.pause, moves["terminal"]).astype(np.int16)
+            units = np.append(table.pause, raised).astype(np.int16)
             return np.repeat(units, np.diff(moves["step"], prepend=0, append=len(scores)))
     return None

@@ -4,13 +4,13 @@ import logging
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
-from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from angie.acoustics.loading import FILES
+from angie.cache import digest
 from angie.errors import InputError, UsageError
 from angie.files import PathLike
 from angie.formats.recordings import Recording
@@ -18,11 +18,10 @@ from angie.jobs.words.typed_phonemes import UserWords
 from angie.jobs.words.vocabulary import Vocabulary
 from angie.model import Model, ModelLike
 from angie.sublexical.language import Language
+from angie.training.acoustics import COPIES, EPOCHS
 from angie.training.acoustics.corpus import Corpus
 from angie.training.acoustics.flat_start import train_gaussian
 from angie.training.acoustics.labelling import Labeller
-
-COPIES, EPOCHS = 3, 7
 
 
 def train_acoustics(
@@ -79,14 +78,13 @@ def train_acoustics(
 
 def _signature(recordings: Sequence[Recording], language: Language, settings: list[object]) -> str:
     """Names a run's work folder, so that steps made from other input are never taken up."""
-    digest = sha256(repr([settings, str(language.model.folder)]).encode())
+    parts: list[object] = [settings, language.model.folder, list(language.grammar.sources.values())]
     files = [Path(each) for each in settings if isinstance(each, str | Path)]
     for path in [*files, *(each.path for each in recordings), *language.model.folder.rglob("*")]:
         with suppress(OSError):
             status = path.stat()
-            digest.update(f"{status.st_size} {status.st_mtime_ns} ".encode())
-    digest.update(repr(list(language.grammar.sources.values())).encode())
+            parts.append([status.st_size, status.st_mtime_ns])
     for recording in recordings:
         with suppress(InputError):
-            digest.update(repr([recording, recording.transcript()]).encode())
-    return digest.hexdigest()[:16]
+            parts.append([recording, recording.transcript()])
+    return digest(map(repr, parts))

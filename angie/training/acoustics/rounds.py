@@ -43,7 +43,7 @@ class Rounds:
         )
         labels = self.labels(0, by_gaussians)
         relabelling = sum(map(len, labels.values())) >= RELABEL_FROM_FRAMES
-        for number, (first, stop) in enumerate(pairwise([0, 1, epochs // 2 + 1, epochs])):
+        for number, (first, stop) in enumerate(pairwise([0, 1, epochs // 3 + 1, epochs])):
             if number and relabelling:
                 previous = NeuralFrontEnd(self._path(f"neural-{number - 1}"))
                 labels = self.labels(number, partial(self.relabel, previous))
