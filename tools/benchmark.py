@@ -7,6 +7,7 @@ from the hub, or the folder in $WHISPER_MODEL.
 """
 
 import argparse
+import gc
 import os
 from collections.abc import Iterator
 from functools import partial
@@ -42,6 +43,8 @@ def rows(job: Job) -> Iterator[list[str]]:
     some = batch.every(len(batch.items) // WARM_UP or len(batch.items))
     command(job, some)
     (alone, out), (shared, shared_out) = command(job, batch), command(job, batch, 2)
+    gc.collect()
+    gc.freeze()  # or the API would pay for walking this tool's objects
     work = job.api()
     work(some)
     ours = Times(

@@ -96,7 +96,7 @@ def unseen(count: int, *, phonemes: bool = False) -> Inputs:
 def _repeated(entries: Sequence[Any], count: int, phonemes: bool) -> Inputs:
     """Repeats lie over ten thousand inputs apart, and no result is remembered that long."""
     texts = sorted(
-        {" ".join(e.phonemes) if phonemes else e.word for e in entries if e.word.isalpha()}
+        {" ".join(e.phonemes) if phonemes else e.word.lower() for e in entries if e.word.isalpha()}
     )
     random.Random(0).shuffle(texts)
     return Inputs.of(tuple(texts[number % len(texts)] for number in range(count)))

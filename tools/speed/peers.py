@@ -53,12 +53,14 @@ def phonetisaurus(task: str, nbest: int, stride: int) -> Peer:
         from tools.pronouncing.benchmark import WORK, peer_answers, peer_input, peer_model
 
         model, as_word, part = peer_model(WORK, task), peer_input(task), batch.every(stride)
-        first, second, many = (
-            timed(partial(peer_answers, model, list(map(as_word, inputs.items)), nbest))[1]
-            for inputs in (one, one, part)
-        )
-        start = min(first, second)
-        scaled = (many - start) * batch.size / part.size
+
+        def run(inputs: Inputs) -> float:
+            answers, cpu = timed(partial(peer_answers, model, [*map(as_word, inputs.items)], nbest))
+            assert all(own[0] for own in answers.values()), "it is quick where it gives no answer"
+            return cpu
+
+        start = min(run(one), run(one))
+        scaled = (run(part) - start) * batch.size / part.size
         return Times(start, None, start + scaled, scaled)
 
     return Peer("Phonetisaurus", times)
