@@ -5,13 +5,14 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
-from angie.errors import InputError
+from angie.errors import InputError, UsageError
 from angie.formats.audio_files import BLOCK_SECONDS, Blocks, channel_count, file_blocks
 
 SAMPLE_RATE = 16_000
@@ -77,6 +78,8 @@ def stream_audio(
     audio: Audio, channel: int | None = None, *, start: float = 0.0, end: float | None = None
 ) -> Iterator[np.ndarray]:
     """Blocks of 16 kHz mono float32 from `start` to `end` seconds, in bounded memory."""
+    if not (isinstance(audio, str | os.PathLike) or _is_pair(audio)):
+        raise UsageError("audio is a path, or samples with their rate: (samples, 16000)")
     if not start < MAX_SECONDS:
         raise InputError(f"{_name(audio)}: it ends before {start:g} s")
     # Reading begins on a whole second, a little early, so that the resampler has settled.
@@ -112,12 +115,13 @@ def channel_blocks(audio: Audio, second: int) -> Blocks:
     A fault ends them quietly, and is left for `stream_audio` to name.
     """
     with suppress(InputError):
-        if second < MAX_SECONDS and (isinstance(audio, tuple) or channel_count(Path(audio)) > 1):
-            for block, rate in _blocks(audio, second):
-                if np.ndim(block) == 1:
-                    return
-                check_rate(rate)
-                yield _as_float_columns(np.asarray(block)), int(rate)
+        if isinstance(audio, str | os.PathLike):
+            has_several = channel_count(Path(audio)) > 1
+        else:
+            has_several = _is_pair(audio) and np.ndim(audio[0]) == 2
+        for block, rate in _blocks(audio, second) if has_several and second < MAX_SECONDS else ():
+            check_rate(rate)
+            yield _as_float_columns(np.asarray(block)), int(rate)
 
 
 def wav_bytes(samples: np.ndarray) -> bytes:
@@ -125,6 +129,10 @@ def wav_bytes(samples: np.ndarray) -> bytes:
     buffer = io.BytesIO()
     soundfile.write(buffer, np.clip(samples, -1, 1), SAMPLE_RATE, "PCM_16", format="WAV")
     return buffer.getvalue()
+
+
+def _is_pair(audio: object) -> bool:
+    return isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real)
 
 
 def _name(audio: Audio) -> str:
@@ -137,6 +145,8 @@ def _as_float_columns(chunk: np.ndarray) -> np.ndarray:
         shapes = f"[time] or [time, channel], with at most {MAX_CHANNELS} channels"
         raise InputError(f"samples must be shaped {shapes}, not {chunk.shape}")
     if samples.dtype.kind in "iu":
+        if samples.itemsize > 4:
+            raise InputError("64-bit integers have no full scale; give int16, int32 or floats")
         half = 2.0 ** (8 * samples.itemsize - 1)
         return samples.astype(np.float32) / half - (samples.dtype.kind == "u")
     if samples.dtype.kind != "f":

@@ -89,16 +89,14 @@ class Spotter:
 
     def search(self, speech: Speech) -> Spotted:
         """One recording's hits and its length."""
-        hits, seconds = [], 0.0
+        hits, first, last = [], np.inf, 0.0
         for passage in self.scanner.passages(speech):
             hits += self.hits_in(passage)
-            seconds += (
-                min(passage.window.end, passage.window.graph.times[-1]) - passage.window.start
-            )
+            first, last = min(first, passage.window.start), passage.window.graph.times[-1]
         hits = without_doubles(hits)
         if isinstance(speech, Recording):
             hits = [replace(hit, id=speech.id, path=str(speech.path)) for hit in hits]
-        return Spotted(hits, float(seconds))
+        return Spotted(hits, float(max(last - first, 0)))
 
     def live(self, rate: int = SAMPLE_RATE) -> LiveSpotter:
         """Opens a stream, to be fed chunk by chunk."""

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 from scipy.signal import correlate
 
-from angie.errors import InputError
+from angie.errors import InputError, UsageError
 from angie.formats.audio import SAMPLE_RATE, Converter, read_audio, stream_audio
 from angie.formats.audio_pipe import pipe_chunks
 from tools.data import ROOT
@@ -185,3 +185,10 @@ def test_impossible_rates_and_spans_are_refused(speech):
     with pytest.raises(InputError, match="ends before 1e"):
         read_audio(SAMPLE, start=1e308)
     assert len(read_audio(SAMPLE, end=1e308)) == len(speech)
+
+
+def test_samples_with_no_rate_or_no_scale_are_refused(speech):
+    with pytest.raises(UsageError, match="with their rate"):
+        read_audio(speech)
+    with pytest.raises(InputError, match="no full scale"):
+        read_audio(([0, 100, -100], SAMPLE_RATE))

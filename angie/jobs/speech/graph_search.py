@@ -31,11 +31,11 @@ def graph_parts(
     """The graph from `start` to `end` seconds, timed from the start of the recording.
 
     A `Recording` brings its own span. With `landmarks`, which then hear the audio too, it is the
-    fine graph, which no index holds.
+    fine graph, which no index holds. Nor does one hold the mix of channels that it heard apart.
     """
     if isinstance(speech, PhoneGraph):
         yield speech
-    elif isinstance(speech, IndexedRecording) and not landmarks:
+    elif isinstance(speech, IndexedRecording) and len(speech.tracks) == 1 and not landmarks:
         for window, _ in stored_passages(speech.entry, front_end)[1]:
             yield window.own_graph
     else:

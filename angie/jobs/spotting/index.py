@@ -9,6 +9,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,7 @@ class IndexedRecording(Recording):
 
     entry: Path = Path()
     making: Making | None = None
+    tracks: tuple[int, ...] = ()  # how many windows each separately heard channel has
 
     @property
     def has_changed(self) -> bool:
@@ -123,6 +125,7 @@ class Index:
         try:
             header = read_header(entry)
             near, whole = (Path(os.path.normpath(self.folder / path)) for path in header["paths"])
+            lasts = [number for number, (_, end) in enumerate(header["windows"]) if end is None]
             return IndexedRecording(
                 str(header["id"]),
                 whole if near != whole and whole.exists() and not near.exists() else near,
@@ -130,6 +133,7 @@ class Index:
                 header["end"],
                 entry=entry,
                 making=Making(**header["making"]),
+                tracks=tuple(last - before for before, last in pairwise([-1, *lasts])),
             )
         except (AngieError, KeyError, TypeError, ValueError):
             problem = f"{entry} is damaged; run `angie index` again"
