@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from angie.cli.common import FileOption, JobsOption, OutOption, log, output, text_inputs
+from angie.cli.common import FileOption, JobsOption, OutOption, Output, log, output, text_inputs
 from angie.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def check(
     with output(out) as results:
         results.failures = checked.errors
         for problem in checked.problems:
-            results.json(problem.to_json()) if style == "json" else results.line(str(problem))
+            _write(results, style, problem.to_json(), str(problem))
         counts = {
             "error": checked.errors,
             "warning": sum(problem.severity == "warning" for problem in checked.problems),
@@ -100,9 +100,7 @@ def coverage(
 
     report = coverage(_trial(grammar, model, untrained), _corpus(corpus, phones, model))
     with output(out) as results:
-        results.json(asdict(report)) if style == "json" else results.line(
-            coverage_text(report, top)
-        )
+        _write(results, style, asdict(report), coverage_text(report, top))
 
 
 @app.command()
@@ -125,7 +123,7 @@ def diff(
     trials = _trial(before, model, untrained), _trial(after, model, untrained)
     report = diff(*trials, _corpus(corpus, phones, model), jobs=jobs)
     with output(out) as results:
-        results.json(asdict(report)) if style == "json" else results.line(diff_text(report, top))
+        _write(results, style, asdict(report), diff_text(report, top))
 
 
 @app.command()
@@ -145,6 +143,7 @@ def generate(
 ) -> None:
     """Draw random words from the model or, with --word or --file, list how words are said."""
     from angie.formats.pronunciations import dictionary_lines
+    from angie.formats.tables import row_text
     from angie.jobs.development.generate import random_words, surface_pronunciations
     from angie.jobs.words.vocabulary import Vocabulary
 
@@ -154,8 +153,8 @@ def generate(
             raise UsageError(f"--format {style} needs --word or --file")
         with output(out) as results:
             for each in random_words(trial, count, seed):
-                fields = each.spelling or "-", " . ".join(each.syllables), " ".join(each.units)
-                results.json(asdict(each)) if style == "json" else results.line("\t".join(fields))
+                fields = each.spelling or "?", " . ".join(each.syllables), " ".join(each.units)
+                _write(results, style, asdict(each), row_text(fields))
         return
     if not trial.trained:
         raise UsageError("words need a model's lexicon; name one with --model")
@@ -174,7 +173,7 @@ def generate(
                 listed = [{"phones": phones, "probability": p} for phones, p in ways]
                 results.json({"input": text, "pronunciations": listed})
             elif style == "tsv":
-                results.line("\n".join(f"{text}\t{phones}\t{p:.4g}" for phones, p in ways))
+                results.line("\n".join(row_text([text, phones, f"{p:.4g}"]) for phones, p in ways))
             else:
                 results.line("\n".join(dictionary_lines(style, text, ways)))
 
@@ -189,6 +188,13 @@ def export(
     from angie.jobs.development.export import export_columns
 
     export_columns(_trial(grammar, model, False).probabilities, out)
+
+
+def _write(results: Output, style: str, record: dict[str, Any], text: str) -> None:
+    if style == "json":
+        results.json(record)
+    else:
+        results.line(text)
 
 
 def _trial(grammar: Path | None, model: Path | None, untrained: bool) -> "Trial":

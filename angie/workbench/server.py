@@ -14,7 +14,8 @@ from werkzeug.exceptions import BadRequest, Forbidden, HTTPException
 
 from angie.errors import AngieError, UsageError
 from angie.workbench.documents import Conflict
-from angie.workbench.session import Answer, Session
+from angie.workbench.model_views import Answer
+from angie.workbench.session import Session
 
 LOOPBACK = "127.0.0.1"
 MAX_UPLOAD_BYTES = 200 * 2**20
@@ -47,10 +48,10 @@ def make_app(session: Session) -> flask.Flask:
         "save": lambda: session.documents.save(_field("files", dict), _field("base", dict)),
         "coverage": lambda: session.coverage(_field("files", dict)),
         "diff": lambda: session.diff(_field("files", dict)),
-        "pronounce": lambda: session.pronounce(_field("text", str)),
-        "spell": lambda: session.spell(_field("text", str)),
-        "align": lambda: _with_recording(session.align),
-        "spot": lambda: _with_recording(session.spot),
+        "pronounce": lambda: session.model_views.pronounce(_field("text", str)),
+        "spell": lambda: session.model_views.spell(_field("text", str)),
+        "align": lambda: _with_recording(session.model_views.align),
+        "spot": lambda: _with_recording(session.model_views.spot),
     }
     app.before_request(_refuse_strangers)
 

@@ -1,21 +1,13 @@
-"""What the workbench's page can ask for. Answers are plain data, ready for JSON."""
+"""What the workbench's page can ask about the grammar in its editor."""
 
-import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-import angie
-from angie.errors import AngieError, InputError, UsageError
+from angie.errors import AngieError, UsageError
 from angie.files import PathLike
-from angie.formats.audio import SAMPLE_RATE, read_audio, wav_bytes
 from angie.formats.parse_svg import parse_svg
 from angie.formats.parse_text import parse_brackets
-from angie.formats.spectrogram import MAX_SECONDS, check_length, spectrogram_svg
 from angie.jobs.development.check import Checked, check_grammar
 from angie.jobs.development.coverage import coverage
 from angie.jobs.development.diff import diff
@@ -25,14 +17,13 @@ from angie.model import Model, ModelLike
 from angie.results import Parse
 from angie.sublexical.lexicon import Lexicon
 from angie.workbench.documents import Documents
+from angie.workbench.model_views import Answer, ModelViews
 
 MAX_WATCHED = 50
 LISTED = 200  # of each kind of change in a diff
-ALTERNATIVES = 8
 FIRST_WATCHED = ("interested", "campers", "georgetown", "singing")
 
 Texts = Mapping[str, str]  # of the grammar's files, by name
-Answer = dict[str, Any]
 
 
 class Session:
@@ -43,7 +34,7 @@ class Session:
         dictionary: PathLike | None = None,
         acoustics: str | None = None,
     ) -> None:
-        self.model, self.acoustics = model, acoustics
+        self.model, self.model_views = model, ModelViews(model, acoustics)
         self._lexicon = Lexicon(Model.open(model))
         self._dictionary = Corpus.of_dictionary(dictionary) if dictionary else None
         source = grammar or Model.open(model).grammar_folder
@@ -84,29 +75,6 @@ class Session:
         report = asdict(replace(full, **{name: own[:LISTED] for name, own in lists.items()}))
         return report | {"counts": {name: len(own) for name, own in lists.items()}}
 
-    def pronounce(self, text: str) -> Answer:
-        return asdict(self._pronouncer.pronounce(text, nbest=ALTERNATIVES, details=True))
-
-    def spell(self, text: str) -> Answer:
-        return asdict(self._pronouncer.spell(text, nbest=ALTERNATIVES))
-
-    def align(self, recording: Path, text: str) -> Answer:
-        samples = _samples(recording)
-        text = text.strip() or self._recognizer.recognize((samples, SAMPLE_RATE)).text
-        if not text:
-            raise InputError("No words were heard in this recording.")
-        trees = [word.tree for word in self._aligner.align((samples, SAMPLE_RATE), text).words]
-        return {"text": text, "svg": spectrogram_svg(trees, samples), "wav": _wav(samples)}
-
-    def spot(self, recording: Path, text: str) -> Answer:
-        samples = _samples(recording)
-        spotter = angie.Spotter([text], model=self.model, acoustics=self.acoustics)
-        hits = [
-            {key: getattr(hit, key) for key in ("keyword", "start", "end", "confidence")}
-            for hit in spotter.spot((samples, SAMPLE_RATE))
-        ]
-        return {"hits": hits, "wav": _wav(samples)}
-
     @cached_property
     def corpus(self) -> Corpus:
         return self._dictionary or Corpus.of_lexicon(self.model)
@@ -115,18 +83,6 @@ class Session:
     def _listed(self) -> dict[str, str]:
         items = reversed(self._dictionary.items) if self._dictionary else ()
         return {item.name.lower(): " ".join(item.symbols) for item in items}
-
-    @cached_property
-    def _pronouncer(self) -> "angie.Pronouncer":
-        return angie.Pronouncer(self.model)
-
-    @cached_property
-    def _aligner(self) -> "angie.Aligner":
-        return angie.Aligner(self.model, self.acoustics)
-
-    @cached_property
-    def _recognizer(self) -> "angie.Recognizer":
-        return angie.Recognizer(model=self.model, acoustics=self.acoustics)
 
     def _compiled(self, texts: Texts) -> Checked:
         return self._checked(frozenset(self.documents.edits(texts).items()))
@@ -185,16 +141,3 @@ class Session:
 
 def _outcome(result: Parse | AngieError | None) -> str | None:
     return parse_brackets([w.tree for w in result.words]) if isinstance(result, Parse) else None
-
-
-def _samples(recording: Path) -> np.ndarray:
-    try:
-        samples = read_audio(recording, end=MAX_SECONDS + 1)
-    except InputError as error:
-        raise InputError(f"The recording cannot be used: {error.message}") from None
-    check_length(len(samples) / SAMPLE_RATE)
-    return samples
-
-
-def _wav(samples: np.ndarray) -> str:
-    return base64.b64encode(wav_bytes(samples)).decode()

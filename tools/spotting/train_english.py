@@ -36,7 +36,7 @@ WORDS_AN_HOUR = 10_000
 COMMONEST = 12  # times an hour; nobody spots "the"
 HIDDEN_SHARE = 0.12  # of known words, hidden from the filler's evidence as sound-alikes are
 # It hears every Nth recording: many for the default, and few for what is only compared with that.
-EVERY = {"neural": 16, "gaussian": 48}
+EVERY = {"neural": 32, "gaussian": 64}
 EVERY_BY_DEFAULT = 2
 
 
