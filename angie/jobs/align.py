@@ -100,10 +100,11 @@ class Aligner:
         with self._vocabulary_lock:
             known = self._known = self._known if len(self._known) < MAX_TOKENS else {}
             new = list(dict.fromkeys(text for text, _ in tokens if text not in known))
-            found = dict(zip(new, self.vocabulary.look_up(new), strict=True))
-            for text, term in found.items():
+            found = {}
+            for text, term in zip(new, self.vocabulary.look_up(new), strict=True):
                 if isinstance(term, InputError):
                     raise InputError(f"the transcript's word {text[:40]!r}: {term}")
+                found[text] = term
             known |= found
             self.vocabulary.report_guesses(found.values())
         spoken = [token for token in tokens if known[token.text].pronunciations]

@@ -79,7 +79,7 @@ class Ear:
             codes.append(part.pack()["codes"])
         if not times:
             raise InputError("there is no audio in that span")
-        return HeardAudio(*map(np.concatenate, (times, frames, codes)), self._pause)
+        return HeardAudio(np.hstack(times), np.hstack(frames), np.vstack(codes), self._pause)
 
     def _frames(self, part: PhoneGraph) -> np.ndarray:
         scores, frames = part.scores, np.empty(len(part), FRAME)

@@ -89,9 +89,8 @@ class TranscriptGraph:
                 way = [first, *(next(between) for _ in said.words[1:]), states[-1]]
                 for number, analysis in enumerate(said.analyses):
                     score = 0.0 if number else said.score
-                    arcs.append(
-                        WordArc(*way[number : number + 2], analyser.symbols(analysis), score)
-                    )
+                    symbols = analyser.symbols(analysis)
+                    arcs.append(WordArc(way[number], way[number + 1], symbols, score))
                     self.choices.append(Choice(place, said.words[number], analysis))
         self._states = np.array(states)  # before each term, and after the last
         self._whole = word_network(arcs, last=states[-1])
@@ -133,4 +132,6 @@ def _with_leaps(
     final = network.states["final"].copy()
     np.maximum.at(final, sources, states["final"] + scores)
     leaving = np.concatenate([network.sources, sources[leap]])
-    return build_automaton(leaving, *(arcs[name] for name in arcs.dtype.names), final=final)
+    return build_automaton(
+        leaving, arcs["symbol"], arcs["target"], arcs["score"], arcs["label"], final=final
+    )
