@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from angie.acoustics.graph import PhoneGraph
 from angie.automaton import NONE
 from angie.jobs.spotting.fillers import Filler
 from angie.jobs.spotting.windows import Window
@@ -54,12 +55,14 @@ class Passage(NamedTuple):
     backdrop: Backdrop
 
 
-def filler_pass(filler: Filler, scores: np.ndarray, times: np.ndarray) -> Backdrop:
-    lattice = filler.decoder.decode(graph_steps(scores))
+def filler_pass(filler: Filler, graph: PhoneGraph) -> Backdrop:
+    scores, times = graph.scores, graph.times
+    lattice = filler.decoder.decode(graph_steps(scores, graph.edges))
     forward, backward = _edge_scores(lattice, scores)
     best = scores.max(axis=1)
     sure = forward + backward > SURE_EDGE
-    forward = np.maximum(forward, carried_on(forward, best, sure) - BREAK_COST)
+    broken = carried_on(forward, best, sure) + np.append(graph.edges, 0) - BREAK_COST
+    forward = np.maximum(forward, broken)
     carried_back = carried_on(backward[::-1], best[::-1], sure[::-1])[::-1]
     backward = np.maximum(backward, carried_back - BREAK_COST)
     words = _likely_words(lattice, times - times[0]) if filler.words else np.zeros((3, 0))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from angie.acoustics.graph import PhoneGraph
 from angie.automaton import NONE
 from angie.jobs.spotting.backdrop import LEAST_POSTERIOR, Backdrop, Passage
 from angie.jobs.spotting.keyword_pass import KeywordPass
@@ -26,7 +27,11 @@ EVIDENCE = (
     "variants",
     "edge before",  # log posterior of the filler's having a word edge there
     "edge after",
+    "sound of an edge before",  # the front end's own opinion
+    "sound of an edge after",
+    "sound of an edge inside",  # the strongest, unless it is a phrase
 )
+SURE_SOUND = 4.0  # of an edge, in nats; a pause counts as this
 UNKNOWN_PRIOR = -18.0
 _WORD_STRIDE = 10_000.0  # seconds, longer than any window
 
@@ -48,11 +53,13 @@ class Examiner:
         self._words = np.array([(words * longest)[:longest] for words in phrases])
         self._priors = np.append(filler.priors, UNKNOWN_PRIOR)[self._words].min(axis=1)
         self._guessed = np.array([each.is_guessed for each in readings.each])
+        self._phrases = np.array([len(each.ways[0].words) > 1 for each in readings.each])
+        self._pause = scanner.reader.table.pause
 
     def examine(self, passage: Passage) -> Examined:
         window, backdrop = passage
         times = window.graph.times
-        found, moves = self.keyword_pass.candidates(window.graph.scores, backdrop)
+        found, moves = self.keyword_pass.candidates(window.graph, backdrop)
         found = found[window.answers_for(times[found["end"]])]
         if not len(found):
             return Examined(found, moves, np.empty((0, len(EVIDENCE))))
@@ -76,8 +83,19 @@ class Examiner:
             found["variants"],
             edges[found["start"]],
             edges[found["end"]],
+            *self._edge_sounds(window.graph, found),
         )
         return Examined(found, moves, np.array(columns, float).T)
+
+    def _edge_sounds(self, graph: PhoneGraph, found: np.ndarray) -> tuple[np.ndarray, ...]:
+        pauses = np.pad(graph.scores.argmax(axis=1) == self._pause, 1, constant_values=True)
+        sounds = np.where(pauses[:-1] | pauses[1:], SURE_SOUND, np.append(graph.edges, 0))
+        # The boundaries next to its own two edges share in their sound.
+        firsts, stops = found["start"] + 2, found["end"] - 1
+        has_inside = (firsts < stops) & ~self._phrases[found["reading"]]
+        spans = np.column_stack([firsts, stops]).clip(0, len(graph)).ravel()
+        inside = np.where(has_inside, np.maximum.reduceat(sounds, spans)[::2], -SURE_SOUND)
+        return sounds[found["start"]], sounds[found["end"]], inside
 
 
 def _heard(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from angie.acoustics.graph import PhoneGraph
 from angie.automaton import EDGE, NONE, Automaton, build_automaton
 from angie.jobs.spotting.backdrop import SURE_EDGE, Backdrop, carried_on
 from angie.kernels import in_place_kernel
@@ -51,16 +52,18 @@ class KeywordPass:
             leading_pause=False,
         )
 
-    def candidates(self, scores: np.ndarray, backdrop: Backdrop) -> Candidates:
-        steps = graph_steps(scores)
-        best = scores.max(axis=1)
+    def candidates(self, graph: PhoneGraph, backdrop: Backdrop) -> Candidates:
+        steps, best = graph_steps(graph.scores, graph.edges), graph.scores.max(axis=1)
         steps.boundaries["entry"], steps.boundaries["exit"] = backdrop.forward, backdrop.backward
         sure = backdrop.forward + backdrop.backward > SURE_EDGE
         steps.boundaries["floor"] = carried_on(backdrop.forward, best, sure) - BEAM
         search = Search(self._decoder)
         search.feed(steps)
         lattice = search.view(np.array([len(steps.boundaries)]))
-        _close_in_context(lattice.nodes, self._closing, steps.scores, best)
+        # Every keyword closes on a silent edge, whose score one before a pause must not pay.
+        following = steps.scores.copy()
+        following[:, lattice.variants.pause] -= graph.edges
+        _close_in_context(lattice.nodes, self._closing, following, best)
         terminals = np.ascontiguousarray(lattice.variants.phases["terminal"])
         trail = Trail(lattice.nodes, lattice.links, lattice.best_links())
         endings, lengths = _best_endings(trail, self._first_ending)

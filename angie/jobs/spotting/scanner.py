@@ -1,6 +1,6 @@
 """The half of spotting that knows no keyword: from audio to passages, or into an index."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +9,9 @@ from angie.acoustics.loading import Acoustics, load_front_end
 from angie.errors import ModelError
 from angie.files import PathLike
 from angie.formats.recordings import Recording
-from angie.jobs.speech.graph_search import Speech, graph_parts
+from angie.jobs.speech.graph_search import Speech
 from angie.jobs.speech.timed_words import PathReader, PhoneMapLike
+from angie.jobs.speech.tracks import graph_tracks
 from angie.jobs.spotting.backdrop import Passage, filler_pass
 from angie.jobs.spotting.fillers import Filler, load_filler
 from angie.jobs.spotting.index import (
@@ -53,20 +54,19 @@ class Scanner:
 
     def passages(self, speech: Speech) -> Iterator[Passage]:
         if not isinstance(speech, IndexedRecording):
-            return map(self.passage, windows(self._graphs(speech)))
+            return (self.passage(each) for track in self._tracks(speech) for each in windows(track))
         making, stored = stored_passages(speech.entry, self.front_end)
         if making.filler == self.filler.fingerprint:
             return stored
         return (self.passage(passage.window) for passage in stored)
 
     def passage(self, window: Window) -> Passage:
-        graph = window.graph
-        return Passage(window, filler_pass(self.filler, graph.scores, graph.times))
+        return Passage(window, filler_pass(self.filler, window.graph))
 
-    def _graphs(self, speech: Speech) -> Iterable[PhoneGraph]:
+    def _tracks(self, speech: Speech) -> Sequence[Iterable[PhoneGraph]]:
         if isinstance(speech, PhoneGraph):
-            return (speech.section(at, at + PART) for at in range(0, len(speech), PART))
-        return graph_parts(self.front_end, speech, self.channel)
+            return [(speech.section(at, at + PART) for at in range(0, len(speech), PART))]
+        return graph_tracks(self.front_end, speech, self.channel)
 
 
 class Indexer:
