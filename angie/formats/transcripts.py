@@ -66,6 +66,9 @@ def _rows(text: str, source: str) -> Rows:
     ]
     ids = [_TRN_ID.search(line) for _, line in lines]
     if all(ids) and not is_spreadsheet(source):
+        for place, line in lines:
+            if "{" in line and " / " in line:
+                raise InputError("alternatives, { a / b }, are not read; keep one of them", place)
         pairs = zip(lines, filter(None, ids), strict=True)
         return ((place, (key[1], line[: key.start()])) for (place, line), key in pairs)
     if is_spreadsheet(source) or all(_TABLE_ROW.match(line) for _, line in lines):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
@@ -80,6 +81,9 @@ class _Reader:
         return []
 
     def statements(self, tree: Any) -> Iterator[Statement]:
+        if tree.data == "include":
+            yield "include", [self._as_written(tree.children[0].children[0])]
+            return
         if tree.data != "rule":
             yield str(tree.data), [self._value(child, 0) for child in tree.children]
             return
@@ -111,6 +115,11 @@ class _Reader:
         return Pattern(_PATTERN_KINDS.get(tree.data, str(tree.data)), tuple(parts))
 
     def _name(self, token: lark.Token) -> Name:
+        """With accents joined to their letters, as a dictionary's are when it is read."""
+        name = self._as_written(token)
+        return Name(unicodedata.normalize("NFC", name.text), name.place)
+
+    def _as_written(self, token: lark.Token) -> Name:
         text = re.sub(r"\\(.)", r"\1", token[1:-1]) if token.type == "QUOTED" else str(token)
         return Name(text, self._place(token.line or 0, token.column or 0))
 

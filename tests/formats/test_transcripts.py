@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from angie.errors import InputError
 from angie.formats.recordings import Recording, find_recordings
 from angie.formats.transcripts import parse_transcripts, read_label_file
 
@@ -45,6 +46,11 @@ def test_a_recording_goes_by_its_id_its_name_or_its_path(key):
 def test_the_times_of_a_label_file_are_not_words(tmp_path, text, said):
     (tmp_path / "a.lab").write_text(text)
     assert read_label_file(tmp_path / "a.lab") == said
+
+
+def test_the_alternatives_of_trn_are_not_counted_as_words():
+    with pytest.raises(InputError, match="ref:2: alternatives"):
+        parse_transcripts("yes (a)\n{ oh / zero } one (b)\n", "ref")
 
 
 def test_paths_as_windows_writes_them_and_names_that_are_not_utf8(tmp_path):

@@ -136,3 +136,8 @@ def test_a_grammar_past_a_limit_is_refused(rule, more, message):
     text = f"class ALL = {SYMBOLS}\nlayer word\nW -> {rule}\nlayer phoneme\nsymbols ALL\n{more}"
     with pytest.raises(GrammarError, match=message):
         compile_columns(load_grammar(text))
+
+
+def test_an_accent_is_the_same_however_it_is_stored():
+    grammar = load_grammar("layer word\nW -> e\u0303\nlayer phoneme\nsymbols \u1ebd\n")
+    assert grammar.phonemes.symbols == ["#", "\u1ebd"]
