@@ -1,4 +1,4 @@
-"""Assembles networks with 8-bit weights, and runs them with ONNX Runtime."""
+"""Assembles networks with 7-bit weights, and runs them with ONNX Runtime."""
 
 from typing import Any
 
@@ -6,6 +6,9 @@ import numpy as np
 
 CONTRIB = "com.microsoft"
 INPUT = "input"
+# On each side of 0. With more, processors without VNNI would saturate their sums of two products,
+# and ONNX Runtime's guard against that halves the speed on all.
+WEIGHT_STEPS = 64
 
 
 class NetworkBuilder:
@@ -29,7 +32,7 @@ class NetworkBuilder:
 
     def linear(self, value: str, weight: np.ndarray, bias: np.ndarray) -> str:
         """value @ weight.T + bias, in 8-bit arithmetic."""
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / 127
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / WEIGHT_STEPS
         codes = np.rint(weight.T / scale).astype(np.int8)
         return self.op("DynamicQuantizeMatMul", value, codes, scale, "", bias, domain=CONTRIB)
 
@@ -70,8 +73,6 @@ class Network:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # A plan for each clip length would grow without bound.
         options.log_severity_level = 3
-        # Processors without VNNI would otherwise saturate their 8-bit sums.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(
             serialized.tobytes(), options, providers=["CPUExecutionProvider"]
         )
