@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from angie.networks import quantised
+
 CONTRIB = "com.microsoft"
 INPUT = "input"
 # On each side of 0. With more, processors without VNNI would saturate their sums of two products,
@@ -32,9 +34,9 @@ class NetworkBuilder:
 
     def linear(self, value: str, weight: np.ndarray, bias: np.ndarray) -> str:
         """value @ weight.T + bias, in 8-bit arithmetic."""
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / WEIGHT_STEPS
-        codes = np.rint(weight.T / scale).astype(np.int8)
-        return self.op("DynamicQuantizeMatMul", value, codes, scale, "", bias, domain=CONTRIB)
+        codes, scales = quantised("weight", weight, WEIGHT_STEPS).values()
+        factors = codes.T, scales.ravel(), ""
+        return self.op("DynamicQuantizeMatMul", value, *factors, bias, domain=CONTRIB)
 
     def exact_linear(self, value: str, weight: np.ndarray, bias: np.ndarray) -> str:
         return self.op("Add", self.op("MatMul", value, weight.T), bias)
