@@ -37,10 +37,6 @@ def our_phones(acoustics: str, **options: object) -> Callable[[Recording], list[
     return lambda each: [phone.label for phone in recognizer.phones(each.path).phones]
 
 
-def command_seconds(*arguments: object) -> float:
-    return timed_command(*ANGIE, *arguments, "--jobs", 1)
-
-
 def phones(front_ends: list[str]) -> None:
     from tools.alignment.sphinx import SphinxPhones
 
@@ -54,15 +50,6 @@ def phones(front_ends: list[str]) -> None:
         peer_cost = peer_cost or cost
         error = timit.phone_errors(heard).error_rate
         print(f"| {name} | {error:.1%} | {cost:.4f} | {cost / peer_cost:.2f} |", flush=True)
-
-
-def commands(_: list[str]) -> None:
-    """With start-up, which the other parts leave out."""
-    first = timit.RECORDINGS[0]
-    for command, text in (("phones", []), ("align", ["--text", first.text])):
-        one = timed_command(*ANGIE, command, first.path, *text, "--jobs", 1, repeats=2)
-        batch = command_seconds(command, timit.LABELS.parent)
-        print(f"angie {command}: {one:.2f} CPU s for one file, {batch:.2f} for all {SECONDS:.0f} s")
 
 
 def best_peer(_: list[str]) -> None:
@@ -172,7 +159,8 @@ def hour(front_ends: list[str]) -> None:
                 spans += [(start, file.frames / SAMPLE_RATE)] * len(each.text.split())
         audio.with_suffix(".txt").write_text(" ".join(words))
         out = Path(folder, "hour.ctm")
-        seconds = command_seconds("align", audio, "--acoustics", front_ends[0], "--out", out)
+        options = "--acoustics", front_ends[0], "--out", out, "--jobs", 1
+        seconds = timed_command(*ANGIE, "align", audio, *options)
         rows = [line.split() for line in out.read_text().splitlines()]
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"{len(rows)} words for {len(words)} typed: {seconds:.0f} CPU s, {megabytes:.0f} MB")
@@ -186,15 +174,8 @@ def hour(front_ends: list[str]) -> None:
     print(f"{inside} of them lie in their own utterance")
 
 
-def speed() -> None:
-    with threadpool_limits(1):
-        for part in (phones, edges, commands):
-            part(["neural"])
-
-
 if __name__ == "__main__":
     parts = {
-        "commands": commands,
         "phones": phones,
         "best-peer": best_peer,
         "edges": edges,
