@@ -125,7 +125,7 @@ def write_arrays(
 ) -> None:
     """Stores arrays with a JSON header and a checksum of both."""
     plain = {name: np.require(array, requirements="C") for name, array in arrays.items()}
-    text = json.dumps(header or {}, ensure_ascii=False)
+    text = json.dumps(header or {})  # in ASCII, since a file's name in it may be any bytes
     # One metadata entry, since safetensors writes several in no fixed order.
     metadata = {"angie": f"{_checksum(plain, text)} {text}"}
     write_bytes(path, safetensors.numpy.save(plain, metadata))

@@ -1,6 +1,8 @@
-"""A run that is cut short leaves no half-written output, and spoils no earlier one."""
+"""No run leaves a half-written output, or spoils an earlier one or an input."""
 
+import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,8 +11,11 @@ import time
 import pytest
 
 from angie.files import replacing, replacing_folder
+from angie.model import ENGLISH, Model
+from tools.data import ROOT
 
 PARSE = [sys.executable, "-m", "angie", "parse", "--jobs", "1", "--file"]
+SAMPLE = ROOT / "corpora" / "samples" / "campers.flac"
 
 
 @pytest.fixture
@@ -67,6 +72,7 @@ def test_a_replaced_file_keeps_its_permissions_and_its_links(earlier, tmp_path):
     earlier.chmod(0o600)
     (tmp_path / "link").symlink_to(earlier)
     with replacing(tmp_path / "link") as draft:
+        assert draft.stat().st_mode & 0o777 == 0o600
         draft.write_text("later")
     assert (earlier.read_text(), earlier.stat().st_mode & 0o777) == ("later", 0o600)
 
@@ -77,3 +83,104 @@ def test_a_folder_whose_writing_fails_stays_as_it_was(earlier, tmp_path):
         raise KeyboardInterrupt
     assert earlier.read_text() == "earlier"
     assert [each.name for each in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_replaced_model_keeps_the_users_own_files(tmp_path):
+    with Model.writing(tmp_path) as draft:
+        draft.write_arrays("stale.safetensors", {})
+    (tmp_path / "grammar").mkdir()
+    for name in ("words.dict", "grammar/notes.txt", "grammar/main.grammar"):
+        (tmp_path / name).write_text("mine")
+    with Model.writing(tmp_path) as draft:
+        (draft.folder / "grammar").mkdir()
+        (draft.folder / "grammar" / "main.grammar").write_text("new")
+    kept = {each.name: each.read_text()[:4] for each in tmp_path.rglob("*.*")}
+    assert kept.pop("model.json")
+    assert kept == {"words.dict": "mine", "notes.txt": "mine", "main.grammar": "new"}
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("pronounce --file a.txt --out ./a.txt", "an input"),
+        ("pronounce --file a.txt --out link", "an input"),
+        ("parse cat --words a.txt --out a.txt", "an input"),
+        ("recognize a.flac --add city=a.txt --out a.txt", "an input"),
+        ("recognize data --out data/text", "an input"),
+        ("align a.flac --out a.txt", "an input"),
+        ("train lm a.txt --class a.lm --out a.lm", "an input"),
+        ("score spots a.lm a.txt --plot a.txt", "an input"),
+        ("grammar generate --file a.txt --out a.txt", "an input"),
+        ("phones data --out a.flac", "a recording"),
+        ("spot . -k campers --format audacity --out .", "transcript would be lost"),
+        ("train lexicon a.txt --out a.lm/model", "a.lm is no folder"),
+        ("parse cat --out data", "this is a folder"),
+    ],
+)
+def test_an_output_never_takes_the_place_of_an_input(
+    angie, tmp_path, monkeypatch, command, message
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SAMPLE, "a.flac")
+    (tmp_path / "data").mkdir()
+    for name in ("a.txt", "a.lm", "data/text", "data/wav.scp"):
+        (tmp_path / name).write_text("a ../a.flac\n")
+    (tmp_path / "link").symlink_to("a.txt")
+
+    def contents():
+        return {each: each.read_bytes() for each in tmp_path.rglob("*") if each.is_file()}
+
+    before, run = contents(), angie(*command.split())
+    assert (run.status, contents()) == (2, before)
+    assert message in run.err
+
+
+def test_two_runs_at_once_make_one_whole_index(angie, tmp_path):
+    for number in range(4):
+        shutil.copy(SAMPLE, tmp_path / f"{number}.flac")
+    options = ["--out", tmp_path / "index", "--acoustics", "gaussian", "--filler", "phone-bigram"]
+    command = [sys.executable, "-m", "angie", "index", tmp_path, *options]
+    runs = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert "0 indexed, 4 up to date" in angie("index", tmp_path, *options).err
+
+
+NEEDED_BY = {
+    "column-ngram.safetensors": ["phones", SAMPLE],
+    "columns.safetensors": ["parse", "--phones", "K AE1 T"],
+    "durations.safetensors": ["align", SAMPLE],
+    "gaussian.safetensors": ["phones", SAMPLE, "--acoustics", "gaussian"],
+    "letter-rules.json": ["parse", "zorblat"],
+    "model.json": ["parse", "cat"],
+    "morphs.safetensors": ["parse", "zorblat"],
+    "neural.safetensors": ["phones", SAMPLE],
+    "normaliser.json": ["pronounce", "20"],
+    "phone-ngrams.safetensors": ["phones", SAMPLE, "--lm", "bigram"],
+    "pronounce.safetensors": ["pronounce", "zorblat"],
+    "recognition.json": ["recognize", SAMPLE],
+    "spell.safetensors": ["spell", "Z AO1 R B"],
+    "spoken-columns.safetensors": ["phones", SAMPLE, "--lm", "short-columns"],
+    "spotting.safetensors": ["spot", SAMPLE, "-k", "campers"],
+    "variants.safetensors": ["align", SAMPLE],
+    "words.safetensors": ["recognize", SAMPLE],
+}
+
+
+@pytest.mark.parametrize("name", NEEDED_BY)
+def test_a_cut_off_or_altered_model_file_is_refused(angie, tmp_path, name):
+    for each in ENGLISH.iterdir():
+        if each.name != name:
+            (tmp_path / each.name).symlink_to(each)
+    data = (ENGLISH / name).read_bytes()
+    flipped = data[:-2] + bytes([data[-2] ^ 1]) + data[-1:]
+    for damaged in data[: len(data) // 2], flipped:
+        (tmp_path / name).write_bytes(damaged)
+        run = angie(*NEEDED_BY[name], "--model", tmp_path)
+        assert run.status == 2
+        assert f"{name}: the file is damaged" in run.err
+
+
+def test_a_recording_whose_name_is_not_utf8_is_indexed(angie, tmp_path):
+    shutil.copy(SAMPLE, tmp_path / os.fsdecode(b"caf\xe9.flac"))
+    assert angie("index", tmp_path, "--out", tmp_path / "index").status == 0
+    assert "caf\\xe9" in angie("spot", tmp_path / "index", "-k", "campers").out

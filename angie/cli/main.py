@@ -11,7 +11,7 @@ from importlib import import_module
 
 import typer
 
-from angie.cli.outputs import CheckedCommand
+from angie.cli.outputs import checked
 from angie.errors import AngieError
 
 # Each command's name, and the function (or group of commands) in this package that serves it.
@@ -75,10 +75,10 @@ def build_app(arguments: list[str] | None = None) -> typer.Typer:
         served = getattr(import_module(f"angie.cli.{module}"), attribute)
         if isinstance(served, typer.Typer):
             for each in served.registered_commands:
-                each.cls = CheckedCommand
+                each.callback = each.callback and checked(each.callback)
             groups[group].add_typer(served, name=verb)
         else:
-            groups[group].command(verb, cls=CheckedCommand)(served)
+            groups[group].command(verb)(checked(served))
     return app
 
 
@@ -102,6 +102,8 @@ def main(arguments: list[str] | None = None) -> None:
     except AngieError as error:
         log.error("error: %s", error)
         sys.exit(2)
+    except KeyboardInterrupt:  # while a command is being loaded; typer sees to the rest
+        sys.exit(128 + signal.SIGINT)
     except MemoryError:
         log.error("error: out of memory")
         sys.exit(2)

@@ -6,8 +6,6 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
-from typer.core import TyperCommand
-
 from angie.errors import Place, UsageError
 
 OUTPUTS = ("out", "plot", "unparsed", "clips")  # by their parameters' names
@@ -31,7 +29,7 @@ def checked(command: Callable[..., None]) -> Callable[..., None]:
             if name not in OUTPUTS
             for path in _paths(value, is_text=name in TEXT_INPUTS)
         ]
-        reads_transcripts = "text" in given and not (given["text"] or given.get("transcripts"))
+        reads_transcripts = given.get("text", "") is None and not given.get("transcripts")
         for out in (given[name] for name in OUTPUTS if given.get(name)):
             if str(out) != "-":
                 _check_writable(out)
@@ -40,10 +38,6 @@ def checked(command: Callable[..., None]) -> Callable[..., None]:
         command(**given)
 
     return run
-
-
-class CheckedCommand(TyperCommand):
-    pass
 
 
 def _paths(value: Any, *, is_text: bool) -> Iterator[Path]:

@@ -12,6 +12,7 @@ from angie.cli.common import (
     NBestOption,
     OutOption,
     WordsOption,
+    format_for,
     output,
     text_inputs,
 )
@@ -19,6 +20,7 @@ from angie.cli.text_batch import successes
 from angie.errors import UsageError
 
 Format = Literal["table", "json", "brackets", "svg"]
+FORMAT_HELP = "Default: by the ending of --out, else a table."
 Input = Literal["words", "phones"]
 
 
@@ -46,14 +48,15 @@ def parse(
     grammar: GrammarOption = None,
     words: WordsOption = None,
     model: ModelOption = None,
-    style: Annotated[Format, typer.Option("--format")] = "table",
+    style: Annotated[Format | None, typer.Option("--format", help=FORMAT_HELP)] = None,
     out: OutOption = None,
     jobs: JobsOption = None,
 ) -> None:
     """Parse words, phonemes or surface phones into syllable and morph trees."""
     from angie.cli.parse_run import ParseCall
 
-    if explain and style not in ("table", "json"):
+    form = format_for(style, out, ("json", "svg"))
+    if explain and form not in ("table", "json"):
         raise UsageError("--explain needs --format table or json")
     in_phones = kind == "phones"
     inputs = text_inputs(word, file, phones=in_phones) if word or file or not phones else []
@@ -62,9 +65,9 @@ def parse(
     with output(out) as results:
         for texts, as_phones in batches:
             call = ParseCall(
-                model, grammar, words, style, nbest, strict, lexicon, explain, as_phones
+                model, grammar, words, form, nbest, strict, lexicon, explain, as_phones
             )
-            as_json, reads = style == "json", [grammar, words]
+            as_json, reads = form == "json", [grammar, words]
             for result in successes(
                 call, texts, results, as_json=as_json, nbest=nbest, jobs=jobs, reads=reads
             ):

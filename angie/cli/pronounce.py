@@ -11,6 +11,7 @@ from angie.cli.common import (
     ModelOption,
     OutOption,
     WordsOption,
+    format_for,
     output,
     text_inputs,
 )
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from angie.cli.pronounce_run import PronounceCall, SpellCall
 
 Format = Literal["tsv", "json", "cmudict", "lexiconp", "mfa", "ipa"]
+FORMAT_HELP = "Default: json if --out ends so, else tsv."
 
 AtMostOption = Annotated[
     int | None,
@@ -42,14 +44,15 @@ def pronounce(
     ] = False,
     words: WordsOption = None,
     model: ModelOption = None,
-    format: Annotated[Format, typer.Option()] = "tsv",
+    format: Annotated[Format | None, typer.Option(help=FORMAT_HELP)] = None,
     out: OutOption = None,
     jobs: JobsOption = None,
 ) -> None:
     """Pronounce words, numbers and phrases: from the dictionary, or else by a guess."""
     from angie.cli.pronounce_run import PronounceCall
 
-    call = PronounceCall(model, words, format, nbest, guess, only_guessed, stress, details)
+    form = format_for(format, out, ["json"], "tsv")
+    call = PronounceCall(model, words, form, nbest, guess, only_guessed, stress, details)
     _run(call, text_inputs(texts, file), out, jobs)
 
 
@@ -60,14 +63,14 @@ def spell(
     guess: GuessOption = False,
     words: WordsOption = None,
     model: ModelOption = None,
-    format: Annotated[Literal["tsv", "json"], typer.Option()] = "tsv",
+    format: Annotated[Literal["tsv", "json"] | None, typer.Option(help=FORMAT_HELP)] = None,
     out: OutOption = None,
     jobs: JobsOption = None,
 ) -> None:
     """Spell strings of phonemes: from the dictionary, or else by a guess."""
     from angie.cli.pronounce_run import SpellCall
 
-    call = SpellCall(model, words, format, nbest, guess)
+    call = SpellCall(model, words, format_for(format, out, ["json"], "tsv"), nbest, guess)
     _run(call, text_inputs(phonemes, file, phones=True), out, jobs)
 
 

@@ -18,11 +18,14 @@ from urllib.parse import unquote
 from angie.cache import cached
 from angie.errors import ModelError, Place
 from angie.files import write_text
+from angie.formats.tables import parse_rows
 from angie.model import Model
 from angie.text_table import TextTable
 
 WORDS, UNITS = "lexicon/words.tsv", "lexicon/units.tsv"
 _RECENT = 1 << 15  # lines kept at hand
+# What a spreadsheet or a dictionary's habits add: quotes, a comment, `(2)`, an accent set apart.
+_EDITED = re.compile(r'"|# |\d\)\t|^\t|[\u0300-\u036f]')
 
 Column = tuple[tuple[str, ...], int]  # labels from the top down, and the height
 
@@ -103,11 +106,11 @@ class Lexicon:
         """Each key's lines, less the key, with a newline between them."""
         lines: dict[str, str] = {}
         for number, line in enumerate(self.model.read_text(name).split("\n"), 1):
-            key, _, rest = line.partition("\t")
+            key, _, rest = (_as_edited(line) if _EDITED.search(line) else line).partition("\t")
             if rest and key:
                 key = key.strip().lower()
                 lines[key] = f"{lines[key]}\n{rest}" if key in lines else rest
-            elif line.strip() and not line.startswith("#"):
+            elif key.strip() and not line.startswith("#"):
                 place = Place(str(self.model.folder / name), number)
                 raise ModelError("expected a name, a tab, and what it is made of", place)
         return lines
@@ -160,6 +163,12 @@ def save_lexicon(model: Model, entries: Iterable[Entry]) -> None:
     ]
     write_text(model.folder / WORDS, "".join(words))
     write_text(model.folder / UNITS, "".join(units))
+
+
+def _as_edited(line: str) -> str:
+    rows = parse_rows(line.partition(" # ")[0], "", "\t").rows
+    cells = rows[0].cells if rows else []
+    return re.sub(r"(?<=.)\(\d+\)\t", "\t", "\t".join(filter(None, cells)), count=1)
 
 
 def _escape(text: str) -> str:

@@ -98,3 +98,9 @@ def test_random_text_is_read_or_refused_by_name():
             assert str(error).startswith("words.dict")
         else:
             assert all(entry.word and all(entry.phonemes) for entry in entries)
+
+
+def test_training_shows_the_inventory_that_it_found(angie, tmp_path):
+    (tmp_path / "words.csv").write_text("Word,IPA\nchakwa,ˈt͡ʃaː.kʷa\n", "utf-8")
+    run = angie("train", "lexicon", tmp_path / "words.csv", "--out", tmp_path / "m", "--no-network")
+    assert "4 phonemes: a kʷ t͡ʃ ˈaː" in run.err
