@@ -6,6 +6,7 @@ from planted import PlantedFrontEnd
 
 from angie import Aligner, InputError, UsageError
 from angie.acoustics.landmarks import Landmarks
+from angie.jobs.aligning.phone_loop import PHONE_SCORE, PhoneLoop
 from angie.sublexical.language import Language
 
 CAMPERS = "kcl k ae m pcl p axr z"
@@ -179,3 +180,21 @@ def test_boundaries_are_drawn_to_a_change_of_spectrum_and_keep_their_order():
     assert (np.diff(sharpened[0]) > 0).all()
     assert sharpened[0][[0, -1]].tolist() == [0, 12]
     assert sharpened[0][[998, 1003]] == pytest.approx(10.005, abs=0.015)
+
+
+def test_the_phone_loop_finds_the_best_of_all_paths():
+    phones, rng = [[0], [1, 2], [3, 0, 1]], np.random.default_rng(0)
+
+    def best(scores, phone):
+        """Of the paths that take these frames, and begin within `phone`."""
+        if len(scores) == 1:
+            return scores[0, phone[0]] if len(phone) == 1 else -np.inf
+        onward = [best(scores[1:], phone[1:])] if phone[1:] else [opened(scores[1:])]
+        return scores[0, phone[0]] + max(best(scores[1:], phone), *onward)
+
+    def opened(scores):
+        return PHONE_SCORE + max(best(scores, phone) for phone in phones)
+
+    for _ in range(20):
+        scores = rng.uniform(-4, 0, (6, 4)).astype(np.float32)
+        assert PhoneLoop(phones).best_path(scores)[1].sum() == pytest.approx(opened(scores), 1e-5)

@@ -7,16 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from angie.acoustics.graph import CODE_SCORES, PhoneGraph
-from angie.automaton import build_automaton
 from angie.errors import InputError
+from angie.jobs.aligning.phone_loop import PhoneLoop
 from angie.jobs.speech.timed_words import PathReader
-from angie.search.decoder import Decoder
-from angie.search.lattice import Lattice
-from angie.search.layout import Pruning
-from angie.search.steps import graph_steps
-from angie.sublexical.variant_table import direct_table
 
-FREE_PHONE_SCORE = -1.0
 PART = 2000  # frames that are unpacked at a time
 
 FRAME = np.dtype(
@@ -64,10 +58,7 @@ class HeardAudio:
 
 class Ear:
     def __init__(self, reader: PathReader, tolerance: Tolerance) -> None:
-        symbols = np.arange(len(reader.units)) + 1
-        network = build_automaton(0 * symbols, symbols, 0, FREE_PHONE_SCORE, final=[0])
-        table = direct_table([[], *reader.units.values()], reader.table.terminal_count)
-        self._loop = Decoder(network, table, pruning=Pruning(6.0, 30), leading_pause=False)
+        self._loop = PhoneLoop(list(reader.units.values()))
         self._pause, self._tolerance = reader.table.pause, tolerance
 
     def listen(self, parts: Iterable[PhoneGraph]) -> HeardAudio:
@@ -83,11 +74,7 @@ class Ear:
 
     def _frames(self, part: PhoneGraph) -> np.ndarray:
         scores, frames = part.scores, np.empty(len(part), FRAME)
-        lattice = self._loop.decode(graph_steps(scores))
-        frames["free"] = frame_scores(lattice, len(part))
-        moves = lattice.best().moves_of(0)
-        moves = moves[moves["arc"] >= 0]
-        frames["phone"] = np.repeat(moves["arc"], np.diff(moves["step"], append=len(part)))
+        frames["phone"], frames["free"] = self._loop.best_path(scores)
         rank = scores.shape[1] - 1 - max(scores.shape[1] // 10, part.states)
         frames["near_miss"] = np.partition(scores, rank)[:, rank]
         silence = scores[:, self._pause : self._pause + part.states].max(axis=1)
@@ -95,10 +82,3 @@ class Ear:
         frames["pause"] = np.maximum(silence, self._tolerance.stray_share * frames["near_miss"])
         frames["stray"] = frames["pause"] > silence
         return frames
-
-
-def frame_scores(lattice: Lattice, frames: int) -> np.ndarray:
-    """What the best path scores on each frame. The lattice holds no worse path."""
-    totals = np.full(frames + 1, -np.inf)
-    np.maximum.at(totals, lattice.nodes["step"], lattice.nodes["score"])
-    return np.diff(np.nan_to_num(totals, neginf=0))
