@@ -7,7 +7,15 @@ from dataclasses import dataclass
 
 from angie.errors import InputError, Place, some
 from angie.files import PathLike, name_of, read_text
-from angie.formats.tables import COMMENT, WORD_HEADING, Row, Table, is_spreadsheet, parse_rows
+from angie.formats.tables import (
+    COMMENT,
+    SEPARATORS,
+    WORD_HEADING,
+    Row,
+    Table,
+    is_spreadsheet,
+    parse_rows,
+)
 
 log = logging.getLogger("angie")
 
@@ -38,7 +46,11 @@ def keyword_of(line: str) -> Keyword:
 def read_keywords(path: PathLike) -> list[Keyword]:
     text, source = read_text(path), name_of(path)
     # A phrase may hold a comma, so commas part cells only where the file's name says so.
-    table = parse_rows(text, source, "\t;|," if is_spreadsheet(path) else "\t;|", _IGNORED)
+    found = (
+        mark for mark in "\t;|" if re.search(rf"^[^#\n{mark}]+[{mark}] *\w", text, re.MULTILINE)
+    )
+    separators = SEPARATORS if is_spreadsheet(path) else next(found, "\t")
+    table = parse_rows(text, source, separators, _IGNORED)
     rows = _below_header(table) or _without_header(table)
     keywords, thresholds = [], bool(_SPHINX_THRESHOLD.search(text))
     for row in rows:

@@ -133,6 +133,8 @@ def row_text(cells: Iterable[object], separator: str = "\t") -> str:
 
 
 def _separator(sample: list[str], source: str, separators: str) -> str:
+    if len(separators) == 1:
+        return separators
     if source.lower().endswith(".tsv") and any("\t" in line for line in sample):
         return "\t"
     sample = [re.sub(r'"[^"]*"', '"', line) for line in sample]

@@ -20,6 +20,8 @@ PLAIN = [Keyword("Nguyen", ("win", "N UW1 Y EH0 N")), Keyword("full speed")]
             "Names to find:\n# a note\n- Nguyen\twin\n- full speed\n3. Nguyen\tN UW1 Y EH0 N",
         ),
         ("k.csv", 'keyword,also,sound\nNguyen,win,"N UW1 Y EH0 N"\n,,\n"full speed",,\n'),
+        ("k.txt", "# a; b\nNguyen | win | N UW1 Y EH0 N\nfull speed\n"),
+        ("k.tsv", "Group\tKeyword\tAlias\tPhonemes\nx\tNguyen\twin\tN UW1 Y EH0 N\ny\tfull speed"),
         ("k.csv", "sep=;\nNguyen;win;N UW1 Y EH0 N\nfull speed;;\n"),
     ],
 )
