@@ -61,7 +61,8 @@ def read_snapshot(path: Path, types: Sequence[type]) -> Any:
     if content[:_FIELD] != xxh3_64(content[_FIELD:]).digest():
         raise ValueError("its checksum is wrong")
     first_array = 2 * _FIELD + int.from_bytes(content[_FIELD : 2 * _FIELD])
-    makers: dict[str, Any] = {each.__name__: each for each in types} | {
+    makers: dict[str, Any] = {
+        **{each.__name__: each for each in types},
         "tuple": lambda *items: items,
         "dict": lambda *pairs: dict(pairs),
         "array": lambda descr, shape, place: np.ndarray(

@@ -180,6 +180,17 @@ def test_a_cut_off_or_altered_model_file_is_refused(angie, tmp_path, name):
         assert f"{name}: the file is damaged" in run.err
 
 
+@pytest.mark.parametrize("setting", ['"cap": 0', '"beam": NaN', '"language": "1"', '"no": 1'])
+def test_a_recognisers_settings_are_checked(angie, tmp_path, setting):
+    for each in ENGLISH.iterdir():
+        if each.name != "recognition.json":
+            (tmp_path / each.name).symlink_to(each)
+    (tmp_path / "recognition.json").write_text(f'{{"neural": {{{setting}}}}}')
+    run = angie("recognize", SAMPLE, "--model", tmp_path)
+    assert run.status == 2
+    assert "recognition.json: the file is damaged" in run.err
+
+
 def test_a_recording_whose_name_is_not_utf8_is_indexed(angie, tmp_path):
     shutil.copy(SAMPLE, tmp_path / os.fsdecode(b"caf\xe9.flac"))
     assert angie("index", tmp_path, "--out", tmp_path / "index").status == 0

@@ -1,18 +1,23 @@
 """`angie recognize`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
-from angie.cli.audio import AcousticsOption, ChannelOption, PhoneMapOption
-from angie.cli.common import JobsOption, ModelOption, NBestOption, OutOption, WordsOption
-from angie.cli.train_lm import named_file
+from angie.cli.audio import AcousticsOption, ChannelOption, LiveAudioArgument, PhoneMapOption
+from angie.cli.common import (
+    JobsOption,
+    ModelOption,
+    NBestOption,
+    OutOption,
+    WordsOption,
+    format_for,
+)
+from angie.cli.named_files import named_file
 from angie.errors import UsageError
 
 Format = Literal["text", "json", "ctm", "trn", "textgrid", "srt", "slf"]
-FORMAT_OF_SUFFIX = {f".{name}": name for name in ("json", "ctm", "trn", "textgrid", "srt", "slf")}
-FORMAT_OF_SUFFIX[".jsonl"] = "json"
 
 
 def _flag(name: str, summary: str) -> typer.models.OptionInfo:
@@ -20,12 +25,7 @@ def _flag(name: str, summary: str) -> typer.models.OptionInfo:
 
 
 def recognize(
-    audio: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="AUDIO...", help="Files, folders, Kaldi folders, indexes, or - for live audio."
-        ),
-    ],
+    audio: LiveAudioArgument,
     lm: Annotated[
         str | None,
         typer.Option(metavar="F", help="An ARPA n-gram, or `general` for the model's own."),
@@ -75,10 +75,10 @@ def recognize(
 ) -> None:
     """Turn speech into words, and with a grammar into slots."""
     from angie.cli import recognize_run as run
-    from angie.files import read_lines
+    from angie.formats.tables import read_list
     from angie.jobs.recognize import Recognizer
 
-    form = format or FORMAT_OF_SUFFIX.get(out.suffix.lower() if out else "", "text")
+    form = format_for(format, out, get_args(Format), default="text")
     is_live = "-" in map(str, audio)
     if is_live and len(audio) > 1:
         raise UsageError("live audio goes alone")
@@ -100,7 +100,7 @@ def recognize(
         channel=channel,
     )
     for name, path in map(named_file, add or ()):
-        recognizer.add_words([line for _, line in read_lines(path)], into=name)
+        recognizer.add_words(read_list(path), into=name)
     wanted: dict[str, float] = {
         "nbest": nbest,
         "consensus": consensus,

@@ -1,14 +1,12 @@
 """Runs `angie recognize` over recordings or live audio, and writes its formats."""
 
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from angie.cli.audio import documents, recordings_of, successes
 from angie.cli.common import Output, log, output
+from angie.cli.live import fed_from_stdin
 from angie.formats import slf, subtitles, textgrid
-from angie.formats.audio_pipe import pipe_chunks
 from angie.formats.ctm import ctm_line
 from angie.formats.recordings import Recording
 from angie.formats.transcripts import line_id, trn_line
@@ -52,19 +50,9 @@ def listen(
     recognizer: Recognizer, wanted: dict[str, Any], rate: int | None, form: str, out: Path | None
 ) -> None:
     """Writes each utterance as soon as it ends. Ctrl-C ends the stream, and loses nothing."""
-
-    def heard() -> Iterator[Recognition]:
-        stream = None
-        try:
-            for chunk, chunk_rate in pipe_chunks(sys.stdin.buffer, rate):
-                stream = stream or recognizer.live(chunk_rate, **wanted)
-                yield from stream.feed(chunk)
-        except KeyboardInterrupt:
-            pass
-        yield from stream.finish() if stream else ()
-
+    heard = fed_from_stdin(lambda found: recognizer.live(found, **wanted), rate)
     with output(out) as results:
-        for number, result in enumerate(heard(), 1):
+        for number, result in enumerate(heard, 1):
             _write(results, LIVE, number, result, form)
             results.stream.flush()
 

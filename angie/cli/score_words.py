@@ -7,10 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from angie.cli.common import OutOption, log, output
-from angie.errors import UsageError
+from angie.errors import UsageError, some
 
 ERRORS_LISTED = 10
-IDS_NAMED = 10
 
 
 def words(
@@ -38,7 +37,7 @@ def words(
         (found.keys() - wanted.keys(), "are not in the reference, and are not scored"),
     ]:
         if ids:
-            log.warning("%d ids %s: %s", len(ids), fate, " ".join(sorted(ids)[:IDS_NAMED]))
+            log.warning("%d ids %s: %s", len(ids), fate, some(sorted(ids)))
     if not strip_punctuation and any(w[-1] in ",.?!" for text in wanted.values() for w in text):
         log.warning("the reference has punctuation, which counts; see --strip-punctuation")
     score = score_words(wanted, found, strip_punctuation=strip_punctuation)

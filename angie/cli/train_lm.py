@@ -1,11 +1,14 @@
 """`angie train lm`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from angie.cli.common import ModelOption, WordsOption, log
+from angie.cli.named_files import named_file
+from angie.errors import UsageError
 
 ARPA_SUFFIXES = (".arpa", ".lm", ".gz")
 
@@ -33,19 +36,29 @@ def lm(
     limit: Annotated[
         int | None, typer.Option(min=1, help="Prune to about this many n-grams.")
     ] = None,
+    network: Annotated[
+        bool, typer.Option("--network", help="Train a small LSTM too. It needs the train extra.")
+    ] = False,
     test: Annotated[Path | None, typer.Option(help="Report the perplexity of this text.")] = None,
     words: WordsOption = None,
     model: ModelOption = None,
 ) -> None:
     """Train a word n-gram, for `recognize --lm`."""
+    from angie.formats.word_counts import read_word_counts
     from angie.jobs.words.pronounced_model import PronouncedModel
     from angie.jobs.words.vocabulary import Vocabulary
     from angie.model import Model
     from angie.sublexical.language import Language
-    from angie.training.running_text import RunningText, read_word_counts
-    from angie.training.word_model import CLUSTER_SIZES, perplexity, train_word_model
+    from angie.training.running_text import RunningText
+    from angie.training.word_model import perplexity, train_word_model
 
     is_arpa = out.suffix.lower() in ARPA_SUFFIXES
+    if network and is_arpa:
+        raise UsageError("an ARPA file cannot hold a network: let --out name a model folder")
+    if network and not (find_spec("torch") and find_spec("tokenizers")):
+        raise UsageError("--network needs PyTorch and tokenizers: install ANGIE's `train` extra")
+    if not is_arpa:
+        Model.check_target(out)
     language = Language(model)
     vocabulary = Vocabulary(language, words, morphs=False)
     reader = RunningText(vocabulary)
@@ -59,7 +72,7 @@ def lm(
         multiwords=phrases,
         word_counts=read_word_counts(word_counts) if word_counts else None,
         limit=limit,
-        clusters=() if is_arpa else CLUSTER_SIZES,
+        network=network,
     )
     if is_arpa:
         trained.write(out)
@@ -70,9 +83,3 @@ def lm(
     if test:
         value, unknown = perplexity(trained, reader.read(test))
         log.info("%s: perplexity %.1f a word, %.1f%% unknown words", test, value, 100 * unknown)
-
-
-def named_file(argument: str) -> tuple[str | None, Path]:
-    """Splits `NAME=FILE`; the name may be left out."""
-    name, sign, path = argument.partition("=")
-    return (name, Path(path)) if sign and not Path(argument).exists() else (None, Path(argument))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from angie.evaluation.edits import EditCounts, Pair, align_tokens, count_edits
+from angie.text.folding import fold
 
 Transcripts = Mapping[str, Sequence[str]]
 
@@ -32,8 +33,8 @@ def score_words(
     reference: Transcripts, result: Transcripts, *, strip_punctuation: bool = False
 ) -> WordScore:
     def plain(words: Sequence[str]) -> list[str]:
-        text = " ".join(words).lower()
-        return _WORD.findall(text.replace("’", "'")) if strip_punctuation else text.split()
+        text = fold(" ".join(words))
+        return _WORD.findall(text) if strip_punctuation else text.split()
 
     return WordScore(
         {

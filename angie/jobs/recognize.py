@@ -6,35 +6,30 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from angie.acoustics.graph import PhoneGraph
 from angie.acoustics.loading import Acoustics, load_front_end
-from angie.errors import UsageError
+from angie.errors import InputError, UsageError
 from angie.files import PathLike
-from angie.formats.audio import SAMPLE_RATE, Audio, Converter, stream_audio
-from angie.formats.jsgf.reader import load_jsgf
+from angie.formats.audio import SAMPLE_RATE
 from angie.formats.jsgf.rules import SentenceGrammar
-from angie.formats.recordings import Recording
 from angie.jobs.recognition.endpoints import ENDING_PAUSE, LONGEST_UTTERANCE, Endpointer
 from angie.jobs.recognition.live import LiveRecognizer
 from angie.jobs.recognition.results import Recognition, joined
 from angie.jobs.recognition.settings import Settings
 from angie.jobs.recognition.task import Task, Wanted, terms_of
+from angie.jobs.speech.graph_search import LiveGraphs, Speech
 from angie.jobs.speech.timed_words import PathReader, PhoneMapLike
-from angie.jobs.spotting.index import IndexedRecording, stored_passages
+from angie.jobs.speech.tracks import graph_tracks
 from angie.jobs.words.pronounced_model import PronouncedModel
 from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.model import ModelLike
 from angie.sentence.counts import SentenceCounts
 from angie.sentence.parser import SentenceParser
-from angie.sentence.phrase import fold
 from angie.sentence.word_model import WordModel, multiword
 from angie.sublexical.language import Language
+from angie.text.folding import fold
 
 GENERAL = "general"  # as `lm`: the model's own n-gram
-
-Speech = Audio | Recording | PhoneGraph
 
 
 class Recognizer:
@@ -65,12 +60,15 @@ class Recognizer:
         self.language = language = Language(model)
         self.front_end = front_end = load_front_end(acoustics, language.model)
         self._channel = channel
+        settings = Settings.load(language.model, front_end.name)
+        if phone_map:  # The front end knows where the words of its own language part.
+            settings = replace(settings, edges=0.0)
         vocabulary = Vocabulary(language, words, morphs=False)
         own = vocabulary.own_words
         self.task = Task(
             vocabulary,
             PathReader(language, front_end.phones, front_end.states, phone_map).table,
-            Settings.load(language.model, front_end.name),
+            settings,
             pseudo_words=pseudo_words,
             new_words=tuple(map(multiword, own)),
             pronounced={fold(multiword(term.text)): term for term in terms_of(own, vocabulary)},
@@ -87,14 +85,17 @@ class Recognizer:
         """Switches to another n-gram, grammar or both; with neither, to the model's own n-gram.
 
         `lm` is an ARPA file or "general". `jsgf` is a grammar's path or its text, and `counts` are
-        its probabilities from `angie train sentences`. Words added to a rule or class are left.
+        its probabilities from `angie train sentences`. Words added to a rule or class are lost.
         """
         if counts is not None and jsgf is None:
             raise UsageError("sentence counts need the grammar that they were trained for")
         parser = ngram = None
         if jsgf is not None:
-            known = counts if isinstance(counts, SentenceCounts | None) else SentenceCounts.load(counts)
-            parser = SentenceParser(load_jsgf(jsgf), known)
+            from angie.formats.jsgf.reader import load_jsgf  # dictation starts sooner without Lark
+
+            if not isinstance(counts, SentenceCounts | None):
+                counts = SentenceCounts.load(counts)
+            parser = SentenceParser(load_jsgf(jsgf), counts)
         if lm == GENERAL or (lm is None and jsgf is None):
             ngram = self._general
         elif lm is not None:
@@ -129,11 +130,14 @@ class Recognizer:
         from the confusion network; with `consensus=False`, an n-best list, a grammar or
         pseudo-words, from the best path.
         """
-        task, extras, parts = self.task, Wanted(**wanted), self._graphs(audio)
+        task, extras = self.task, Wanted(**wanted)
+        tracks = graph_tracks(self.front_end, audio, self._channel)
+        if extras.lattice and len(tracks) > 1:
+            raise InputError("each channel has its own speaker; a lattice needs one --channel")
         head: list[PhoneGraph] = []
-        for part in parts:
+        for part in tracks[0]:
             head.append(part)
-            if part.times[-1] - head[0].times[0] > LONGEST_UTTERANCE:
+            if len(tracks) > 1 or part.times[-1] - head[0].times[0] > LONGEST_UTTERANCE:
                 break
         else:
             return task.recognize(PhoneGraph.join(head), extras)
@@ -142,12 +146,11 @@ class Recognizer:
 
         def watched() -> Iterator[PhoneGraph]:
             nonlocal last
-            for part in chain(head, parts):
+            for part in chain(head, tracks[0]):
                 last = part
                 yield part
 
-        heard = (task.recognize(graph, extras) for graph in self._cut(watched(), ENDING_PAUSE))
-        spoken = [result for result in heard if result.words]
+        spoken = list(self._utterances(task, [watched(), *tracks[1:]], ENDING_PAUSE, extras))
         whole = joined(spoken or [task.recognize(last.section(0, 0), extras)], extras.nbest)
         return replace(whole, start=start, end=float(last.times[-1]))
 
@@ -155,11 +158,8 @@ class Recognizer:
         self, audio: Speech, *, pause: float = ENDING_PAUSE, **wanted: Any
     ) -> Iterator[Recognition]:
         """A result for each utterance of a recording. One ends after `pause` seconds of pause."""
-        extras = Wanted(**wanted)
-        heard = (
-            self.task.recognize(graph, extras) for graph in self._cut(self._graphs(audio), pause)
-        )
-        return (result for result in heard if result.words)
+        tracks = graph_tracks(self.front_end, audio, self._channel)
+        return self._utterances(self.task, tracks, pause, Wanted(**wanted))
 
     def live(
         self, rate: int = SAMPLE_RATE, *, pause: float = ENDING_PAUSE, **wanted: Any
@@ -167,8 +167,7 @@ class Recognizer:
         """A stream to feed. Each utterance is heard with the task in force when it ends."""
         extras = Wanted(**wanted)
         return LiveRecognizer(
-            Converter(rate, self._channel),
-            self.front_end.live(),
+            LiveGraphs(self.front_end, rate, self._channel),
             self._endpointer(pause),
             lambda graph: self.task.recognize(graph, extras),
         )
@@ -177,25 +176,16 @@ class Recognizer:
     def _general(self) -> PronouncedModel:
         return PronouncedModel.load(self.language.model, self.language.phonemes)
 
-    def _graphs(self, audio: Speech) -> Iterator[PhoneGraph]:
-        if isinstance(audio, PhoneGraph):
-            return iter([audio])
-        if isinstance(audio, IndexedRecording):
-            windows = (
-                passage.window for passage in stored_passages(audio.entry, self.front_end)[1]
-            )
-            return (
-                w.graph.section(*np.searchsorted(w.graph.times, [w.start, w.end])) for w in windows
-            )
-        if isinstance(audio, Recording):
-            blocks = stream_audio(audio.path, self._channel, start=audio.start, end=audio.end)
-            return (replace(g, times=g.times + audio.start) for g in self.front_end.graphs(blocks))
-        return self.front_end.graphs(stream_audio(audio, self._channel))
-
-    def _cut(self, parts: Iterable[PhoneGraph], pause: float) -> Iterator[PhoneGraph]:
-        endpointer = self._endpointer(pause)
-        yield from endpointer.feed(parts)
-        yield from endpointer.finish()
+    def _utterances(
+        self, task: Task, tracks: list[Iterator[PhoneGraph]], pause: float, wanted: Wanted
+    ) -> Iterator[Recognition]:
+        """In the order of their starts. Each speaker's words stay together."""
+        graphs = chain.from_iterable([self._endpointer(pause).cut(track) for track in tracks])
+        heard = (task.recognize(graph, wanted) for graph in graphs)
+        spoken = (result for result in heard if result.words)
+        if len(tracks) == 1:
+            return spoken
+        return iter(sorted(spoken, key=lambda result: result.words[0].start))
 
     def _endpointer(self, pause: float) -> Endpointer:
         if not 0.1 <= pause <= 10:

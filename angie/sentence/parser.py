@@ -7,8 +7,9 @@ from angie.errors import UsageError
 from angie.formats.jsgf.rules import Choice, SentenceGrammar, Series, Word, leaves
 from angie.sentence.chart import Chart, Column
 from angie.sentence.counts import SentenceCounts
-from angie.sentence.phrase import Phrase, fold
+from angie.sentence.phrase import Phrase
 from angie.sentence.rule_network import FRAGMENT, SENTENCE, RuleNetwork
+from angie.text.folding import fold
 
 
 @dataclass(frozen=True)

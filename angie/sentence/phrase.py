@@ -9,11 +9,6 @@ from angie.errors import InputError
 MAX_DEPTH = 200
 
 
-def fold(word: str) -> str:
-    """The form in which grammars, n-grams and results all hold a word."""
-    return word.lower().replace("’", "'")
-
-
 @dataclass(frozen=True)
 class Phrase:
     """What one rule matched: words and other phrases, and the tags that were passed on the way."""

@@ -21,7 +21,8 @@ from angie.formats.jsgf.rules import (
     leaves,
 )
 from angie.sentence.counts import BOUNDARY, SentenceCounts, rule_label
-from angie.sentence.phrase import Phrase, fold
+from angie.sentence.phrase import Phrase
+from angie.text.folding import fold
 
 # Two rules of our own, under names that JSGF cannot write.
 SENTENCE = ""  # any public rule

@@ -10,7 +10,7 @@ from angie.automaton import NONE, Automaton
 from angie.files import PathLike
 from angie.formats.arpa import NEVER, UNKNOWN, Arpa, Classes, read_arpa, write_arpa
 from angie.ngram import Ngram
-from angie.sentence.cluster_model import ClusterModel
+from angie.sentence.word_network import WordNetwork
 
 JOINER = "_"  # between the words of a multiword, as in going_to
 
@@ -46,7 +46,7 @@ class WordModel:
     words: list[str]  # by the n-gram's token; 0 is the sentence's edge
     ngram: Ngram
     classes: Classes = field(default_factory=dict)
-    clusters: tuple[ClusterModel, ...] = ()  # rescore the lattice; ARPA has no room for them
+    network: WordNetwork | None = None  # rescores the lattice; ARPA has no room for it
 
     @classmethod
     def read(cls, path: PathLike) -> "WordModel":

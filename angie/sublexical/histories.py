@@ -13,7 +13,7 @@ from zlib import crc32
 import numpy as np
 
 from angie.automaton import EDGE, NONE, Automaton, build_automaton
-from angie.cache import cached
+from angie.cache import Key, cached
 from angie.errors import ModelError
 from angie.grammar.compiler import BETWEEN_WORDS
 from angie.model import Model, damaged
@@ -49,7 +49,7 @@ def column_network(language: Language) -> Automaton:
         ngram = _unpacked(model, COLUMN_FILE, arrays, header, "", token_count(columns))
         return with_histories(columns, ngram)
 
-    key = [model.folder / COLUMN_FILE, columns.labels, *columns.network[:2]]
+    key: Key = [model.folder / COLUMN_FILE, columns.labels, *columns.network[:2]]
     if (network := cached(key, build, Automaton)) is None:
         log.warning("The grammar has changed since `angie train phones`; histories are not used.")
     return network or columns.network

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from angie.automaton import EDGE, Automaton
-from angie.cache import cached, remembered
+from angie.cache import Key, cached, remembered
 from angie.errors import GrammarError, ModelError, Place
 from angie.files import PACKAGE
 from angie.grammar.compiler import ColumnAutomaton, compile_columns
@@ -150,7 +150,7 @@ class Language:
 
 def _cached_grammar(folder: Path) -> Grammar:
     files = sorted(Path(abspath(folder)).glob("*"))  # noqa: PTH100 - as the reader names them
-    key = [*map(str, files), *files, PACKAGE / "grammar" / "notation.lark"]
+    key: Key = [*map(str, files), *files, PACKAGE / "grammar" / "notation.lark"]
     grammar = cached(key, lambda: _read_grammar(folder), *_GRAMMAR_TYPES)
     # The key would not notice the edits of a file that is included from elsewhere.
     return grammar if set(map(Path, grammar.sources)) <= set(files) else _read_grammar(folder)

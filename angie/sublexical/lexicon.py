@@ -61,8 +61,8 @@ class Lexicon:
         self._lines_of = lru_cache(_RECENT)(lambda word: self._word_lines.get(word) or "")
         self._unit_line = lru_cache(_RECENT)(self._read_unit_line)
 
-    def __contains__(self, word: str) -> bool:
-        return bool(self._lines_of(word))
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and bool(self._lines_of(word))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._word_lines.keys())

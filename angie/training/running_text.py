@@ -5,19 +5,18 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from angie.errors import InputError
-from angie.files import read_lines
+from angie.errors import InputError, some
 from angie.formats.arpa import UNKNOWN
+from angie.formats.tables import WORD_HEADING, read_list
 from angie.formats.transcripts import read_transcripts
 from angie.jobs.words.vocabulary import Vocabulary
-from angie.sentence.phrase import fold
 from angie.sentence.word_model import JOINER
+from angie.text.folding import fold
 
-MOST_NAMED = 10
+HEADING = f"{WORD_HEADING}|sentences?|text|transcript.*|utterances?"  # of a spreadsheet's column
 
 _MARKERS = re.compile(r"</?s>", re.IGNORECASE)
 _SPLIT_CLITIC = re.compile(r"(?<=\w) (['’](?:s|d|m|re|ve|ll)|n['’]t)\b", re.IGNORECASE)
-_COUNT_ROW = re.compile(r'"?(\S+?)"?\s*[\s,;]\s*"?(\d+(?:\.\d+)?)"?')
 
 log = logging.getLogger("angie")
 
@@ -31,9 +30,10 @@ class RunningText:
     def read(self, path: Path) -> list[list[str]]:
         """A sentence a line, or a Kaldi folder's transcripts. What cannot be read is `<unk>`."""
         if path.is_dir():
-            lines = list(map(" ".join, read_transcripts(path).values()))
-        else:
-            lines = [line for _, line in read_lines(path)]
+            return self._sentences(map(" ".join, read_transcripts(path).values()), path)
+        return self._sentences(read_list(path, HEADING), path)
+
+    def _sentences(self, lines: Iterable[str], path: Path) -> list[list[str]]:
         # A text all in capitals is not all acronyms.
         lines = [line.lower() if line.isupper() and " " in line else line for line in lines]
         typed = [_SPLIT_CLITIC.sub(r"\1", _MARKERS.sub(" ", line)).split() for line in lines]
@@ -54,8 +54,7 @@ class RunningText:
                 words = fold(term.reading).replace(".", "").split()  # `p.` is a letter's name
                 readings[token] = [JOINER.join(words)] if JOINER in token and words else words
         if unreadable:
-            named = " ".join(unreadable[:MOST_NAMED])
-            log.warning("%s: %d words cannot be read: %s", path, len(unreadable), named)
+            log.warning("%s: these words cannot be read: %s", path, some(unreadable))
         return readings
 
     def _as_written(self, token: str) -> str | None:
@@ -63,16 +62,3 @@ class RunningText:
             if form in self._keep or re.fullmatch(r"\[\w+\]|<unk>", form):
                 return form
         return None
-
-
-def read_word_counts(path: Path) -> dict[str, float]:
-    """`word count` rows, after any title or header."""
-    counts: dict[str, float] = {}
-    for place, line in read_lines(path):
-        if row := _COUNT_ROW.fullmatch(line.strip(",;\t")):
-            counts[fold(row[1])] = counts.get(fold(row[1]), 0.0) + float(row[2])
-        elif counts and line.strip(",;\t"):
-            raise InputError("expected a word and its count", place)
-    if not any(counts.values()):
-        raise InputError(f"{path}: expected rows of a word and its count")
-    return counts

@@ -1,6 +1,6 @@
 """Trains a word n-gram, with classes and multiwords."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -10,11 +10,9 @@ from angie.formats.arpa import END, UNKNOWN
 from angie.ngram import BOUNDARY, estimate
 from angie.ngram.trie import flatten
 from angie.sentence.word_model import JOINER, WordModel, class_token
-from angie.training.word_clusters import train_clusters
+from angie.text.folding import fold
 
 MAX_ORDER = 10
-CLUSTER_SIZES = (100, 400)  # a coarse and a fine clustering know different things
-CLUSTER_NGRAMS = 200_000
 UNKNOWN_TOKEN = 1
 UNKNOWN_SHARE = 0.005  # of running text, when word counts decide the unigrams
 RATIO_PRIOR = 3.0  # occurrences that a word needs before its own variety of contexts is trusted
@@ -31,12 +29,13 @@ def train_word_model(
     word_counts: Mapping[str, float] | None = None,
     limit: int | None = None,
     discount_scale: float = 1.0,
-    clusters: Sequence[int] = (),
+    network: bool = False,
+    background: Iterable[Words] = (),
 ) -> WordModel:
     """A modified Kneser-Ney n-gram, pruned to about `limit` n-grams.
 
     A member of a class counts as the class. `word_counts`, from a larger text, add their words to
-    the vocabulary and decide the unigrams. Each of `clusters` is the size of a cluster model.
+    the vocabulary and decide the unigrams. A `network` learns from `background` text too.
     """
     if not 1 <= order <= MAX_ORDER:
         raise UsageError(f"the order must be from 1 to {MAX_ORDER}")
@@ -50,12 +49,15 @@ def train_word_model(
     joined = [_joined(words, phrases, longest, said) for words in sentences if words]
     if not joined:
         raise UsageError("the text has no words")
+    counted: dict[str, float] = defaultdict(float)
+    for word, count in (word_counts or {}).items():
+        counted[fold(word)] += count
     seen = {token for tokens in joined for token in tokens}
-    vocabulary = (seen | {*phrases.values(), *members, *(word_counts or ())}) - {END, UNKNOWN}
+    vocabulary = (seen | {*phrases.values(), *members, *counted}) - {END, UNKNOWN}
     words = [END, UNKNOWN, *sorted(vocabulary)]
     numbers = {word: number for number, word in enumerate(words)}
     coded = [[numbers[token] for token in tokens] for tokens in joined]
-    rates = _rates(coded, np.array([(word_counts or {}).get(word, 0.0) for word in words]))
+    rates = _rates(coded, np.array([counted[word] for word in words]))
     prior = _unigrams(coded, rates, order) if word_counts else None
     ngram = estimate(
         coded, order, len(words), limit=limit, discount_scale=discount_scale, unigram_prior=prior
@@ -63,8 +65,13 @@ def train_word_model(
     shares = {
         name: _shares({words: said[words] for words in group}) for name, group in members.items()
     }
-    clustered = (train_clusters(coded, words, rates, size, CLUSTER_NGRAMS) for size in clusters)
-    return WordModel(words, ngram, shares, tuple(clustered))
+    if not network:
+        return WordModel(words, ngram, shares)
+    from angie.training.word_network import train_network  # needs the `train` extra
+
+    others = (_joined(each, phrases, longest, Counter()) for each in background)
+    more = [[numbers.get(token, UNKNOWN_TOKEN) for token in tokens] for tokens in others]
+    return WordModel(words, ngram, shares, train_network(coded, more, words, rates / rates.sum()))
 
 
 def perplexity(model: WordModel, sentences: Iterable[Words]) -> tuple[float, float]:

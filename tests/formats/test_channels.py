@@ -3,6 +3,7 @@ import pytest
 import soundfile
 from scipy.signal import fftconvolve
 
+from angie import Recognizer
 from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.channels import channels_to_hear
 from angie.formats.subtitles import srt
@@ -57,3 +58,35 @@ def test_words_said_at_once_get_tiers_and_subtitles_of_their_own():
     first, second = textgrid({"words": words}, 0, 3).split('name = "words 2"')
     assert ('"yes"' in first, '"two"' in first, '"one"' in second) == (True, True, True)
     assert srt(words).splitlines()[2::4] == ["yes", "one two"]
+
+
+@pytest.fixture
+def call(tmp_path):
+    soundfile.write(tmp_path / "call.wav", np.stack([ANN, BO / 30], axis=1), SAMPLE_RATE)
+    return tmp_path / "call.wav"
+
+
+def test_two_who_talk_at_once_are_both_spotted(angie, call, tmp_path):
+    def spotted(*source):
+        run = angie("spot", *source, "-k", "campers", "-k", "Boston", "--format", "json")
+        assert "in 4 s of audio" in run.err
+        return [hit["keyword"] for hit in run.records]
+
+    angie("index", call, "--out", tmp_path / "index")
+    assert spotted(call) == spotted(tmp_path / "index") == ["campers", "Boston"]
+    assert spotted(call, "--channel", 2) == ["Boston"]
+    assert angie("phones", tmp_path / "index").out == angie("phones", call).out
+
+
+def test_two_who_talk_at_once_are_both_recognised(angie, call, tmp_path):
+    angie("index", call, "--out", tmp_path / "index")
+    for text in Recognizer().recognize(call).text, angie("recognize", tmp_path / "index").out:
+        assert "a little water" in text
+        assert "from boston to san francisco" in text
+
+
+def test_a_lattice_is_of_one_speaker(angie, call):
+    run = angie("recognize", call, "--format", "slf")
+    assert run.status == 1
+    assert "needs one --channel" in run.err
+    assert "W=boston" in angie("recognize", call, "--format", "slf", "--channel", 2).out

@@ -1,4 +1,4 @@
-"""The recogniser on planted phone graphs. test_recognize_speech.py has real sound."""
+"""The recogniser on planted phone graphs. test_recognize_cli.py has real sound."""
 
 import math
 from concurrent.futures import ThreadPoolExecutor
@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from planted_speech import LANGUAGE, STEP, PlantedFrontEnd, planted
+from scipy.special import expit
 
 from angie import InputError, ModelError, Recognizer, UsageError
 from angie.acoustics.graph import PhoneGraph
+from angie.formats.jsgf.reader import parse_jsgf
 from angie.formats.slf import slf
 from angie.jobs.recognition.endpoints import LONGEST_UTTERANCE, Endpointer
 from angie.jobs.recognition.task import Wanted
@@ -17,6 +19,7 @@ from angie.jobs.words.pronounced_model import PronouncedModel
 from angie.model import Model, write_arrays
 from angie.search.confusion import WordPosteriors, consensus
 from angie.search.lattice import WORD_LINK
+from angie.training.sentences import train_sentences
 from angie.training.word_model import train_word_model
 
 TRIPS = """#JSGF V1.0; grammar trips;
@@ -190,28 +193,41 @@ def test_the_lattice_file_holds_the_same_paths(doubtful):
     assert score == pytest.approx(result.nbest[0].score, abs=0.01)
 
 
-def test_word_clusters_are_mixed_into_the_scores():
-    text = [line.split() for line in ["the knight fell", "a king rose", "the night was dark"] * 4]
-    model = train_word_model(text, order=2, clusters=[4])
-    recognizer, speech = recognizer_for(lm=model), planted("a knight rose")
+def test_the_network_is_mixed_into_the_scores(general):
+    text, model = "the old man opened the door", general.task.ngram.model
 
     def score(share):
-        settings = replace(recognizer.task.settings, language=1.0, cluster_share=share)
-        task = replace(recognizer.task, settings=settings)
-        return {e.text: e.score for e in task.recognize(speech, Wanted(9)).nbest}["a knight rose"]
+        settings = replace(general.task.settings, language=1.0, network_share=share)
+        result = replace(general.task, settings=settings).recognize(planted(text), Wanted(9))
+        return {entry.text: entry.score for entry in result.nbest}[text]
 
-    def word_scores(ngram, tokens):
-        state, scores = ngram.start, []
-        for token in tokens:
-            (state,), (step,) = ngram.advance(np.array([state]), np.array([token]))
-            scores.append(step)
-        return np.array(scores)
+    def floats(matrix):
+        return matrix.weights * matrix.scale[:, None]
 
-    tokens, (found,) = [model.tokens[w] for w in ("a", "knight", "rose")], model.clusters
-    own = word_scores(model.ngram, tokens)
-    clustered = word_scores(found.ngram, found.clusters[tokens]) + found.shares[tokens]
-    mixed = np.log(0.7 * np.exp(own) + 0.3 * np.exp(clustered))
-    assert score(0.3) - score(0.0) == pytest.approx((mixed - own).sum(), abs=1e-3)
+    network, history, gains = model.network, np.array([model.ngram.start]), []
+    tokens = [0, *(model.tokens[word] for word in text.split()), 0]
+    vectors = floats(network.vectors)[network.rows[tokens]]
+    output = cell = np.zeros(len(network.gate_bias) // 4)
+    for token, before, own in zip(tokens[1:], vectors, vectors[1:], strict=False):
+        gates = floats(network.gates) @ np.append(before, output) + network.gate_bias
+        entering, keeping, value, leaving = np.split(gates, 4)
+        cell = expit(keeping) * cell + expit(entering) * np.tanh(value)
+        output = expit(leaving) * np.tanh(cell)
+        query = floats(network.projection) @ output + network.query_bias
+        history, (plain,) = model.ngram.advance(history, np.array([token]))
+        gains.append(np.log(0.7 + 0.3 * np.exp(network.priors[token] + own @ query - plain)))
+    assert abs(sum(gains)) > 0.1
+    assert score(0.3) - score(0.0) == pytest.approx(sum(gains), abs=0.01)
+
+
+def test_a_trained_parser_chooses_among_homophones():
+    grammar = parse_jsgf("public <s> = (dark | bold) <noun>; <noun> = night | knight;")
+    counts = train_sentences(grammar, [["dark", "night"], ["bold", "knight"]] * 5).counts
+    recognizer = recognizer_for(jsgf=grammar, counts=counts)
+    for text in ("dark night", "bold knight"):  # with no pause, so the last word's state is new
+        result = recognizer.recognize(planted(text))
+        assert (result.text, result.in_grammar) == (text, True)
+        assert result.words[1].confidence > 0.75
 
 
 def test_a_long_recording_is_cut_at_its_pauses(trips):
@@ -232,7 +248,7 @@ def test_endpoints_lose_no_speech_and_do_not_depend_on_the_chunks():
     def cut(size):
         endpointer = Endpointer(pause)
         parts = (speech.section(at, at + size) for at in range(0, len(speech), size))
-        return [*endpointer.feed(parts), *endpointer.finish()]
+        return [*endpointer.cut(parts)]
 
     found = cut(len(speech))
     assert len(found) == 4
@@ -246,7 +262,7 @@ def test_endpoints_lose_no_speech_and_do_not_depend_on_the_chunks():
 
 def test_a_damaged_word_model_is_refused(tmp_path):
     arrays, header = LANGUAGE.model.read_arrays("words.safetensors")
-    for name in ("lengths", "counts", "phonemes", "ngram_token", "cluster0_clusters"):
+    for name in ("lengths", "counts", "phonemes", "ngram_token", "network_rows", "network_vectors"):
         write_arrays(tmp_path / "words.safetensors", arrays | {name: arrays[name][:-1]}, header)
         with pytest.raises(ModelError, match="damaged"):
             PronouncedModel.load(Model(tmp_path), LANGUAGE.phonemes)

@@ -6,7 +6,7 @@ import pytest
 
 from angie.errors import InputError, UsageError
 from angie.sentence.word_model import WordModel
-from angie.training.running_text import read_word_counts
+from angie.sentence.word_network import read_word, word_score
 from angie.training.word_model import train_word_model
 
 ARPA = """Made by hand. The model begins at \\data\\ below, not here.
@@ -124,21 +124,45 @@ def test_classes_and_multiwords():
 
 
 def test_word_counts_rank_the_words_that_the_text_lacks(sentences):
-    model = train_word_model(sentences, word_counts={"a": 900, "common": 90, "rare": 9})
+    model = train_word_model(
+        sentences, word_counts={"a": 900, "common": 50, "Common": 40, "rare": 9}
+    )
     common, rare = (model.unigrams[model.tokens[word]] for word in ("common", "rare"))
     assert common - rare == pytest.approx(np.log(10), abs=1e-3)
     assert np.exp(model.unigrams).sum() == pytest.approx(1, abs=1e-4)
 
 
-def test_clusters_find_words_that_keep_the_same_company():
-    generator = random.Random(0)
-    kinds = [["the", "a"], ["cat", "dog", "hen"], ["ran", "sat", "ate"]]
-    text = [list(map(generator.choice, kinds)) for _ in range(300)]
-    model = train_word_model(text, clusters=[4])
-    (found,) = model.clusters
-    clusters = [{found.clusters[model.tokens[word]] for word in kind} for kind in kinds]
-    assert sorted(map(list, clusters)) == [[1], [2], [3]]
-    assert np.bincount(found.clusters, np.exp(found.shares)) == pytest.approx(1)
+def test_the_network_learns_what_lies_beyond_the_ngram(need_module, monkeypatch):
+    need_module("torch"), need_module("tokenizers")
+    from angie.training import word_network
+
+    def features(words):
+        return np.random.default_rng(0).normal(size=(len(words), word_network.FEATURES))
+
+    monkeypatch.setattr(word_network, "teacher_features", lambda w: features(w).astype("f4"))
+    text = [f"{a} of old {b}".split() for a, b in [("man", "is"), ("men", "are")] * 24]
+    with pytest.raises(UsageError, match="at least 20,000 words"):
+        train_word_model(text, network=True)
+    for name, value in {
+        "FEWEST_WORDS": 0,
+        "BATCH": 48,
+        "HIDDEN": 32,
+        "WIDTH": 16,
+        "RATE": 0.03,
+    }.items():
+        monkeypatch.setattr(word_network, name, value)
+    model = train_word_model(text, order=2, network=True)
+
+    def chances(words):
+        network = model.network
+        state, gates = np.zeros(network.state_size, np.float32), network.gate_bias.copy()
+        for word in ["</s>", *words.split()]:
+            read_word(network, state.copy(), model.tokens[word], state, gates)
+        return {w: np.exp(word_score(network, state, token)) for w, token in model.tokens.items()}
+
+    one, several = chances("man of old"), chances("men of old")
+    assert one["is"] > 0.7 * sum(one.values())
+    assert several["are"] > 0.7 * sum(several.values())
 
 
 def test_limits(tmp_path, monkeypatch):
@@ -148,10 +172,3 @@ def test_limits(tmp_path, monkeypatch):
     (tmp_path / "lm.gz").write_bytes(gzip.compress(b"\n" * 1_000_000))
     with pytest.raises(InputError, match="may hold 1,000 bytes"):
         WordModel.read(tmp_path / "lm.gz")
-
-
-def test_word_counts_as_a_spreadsheet_saves_them(tmp_path):
-    (tmp_path / "c").write_text(
-        '\ufeffMy counts\r\nword;count\r\n"The";5\r\n;\r\nthe\t2\nof,1\n', "utf-8"
-    )
-    assert read_word_counts(tmp_path / "c") == {"the": 7, "of": 1}

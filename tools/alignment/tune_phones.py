@@ -13,7 +13,7 @@ from angie.jobs.phones import SETTINGS, PhoneRecognizer
 from tools.alignment import timit
 from tools.tuning import tune
 
-STEPS = {"network": 0.2, "per_phone": 0.5, "variants": 0.3}
+STEPS = {"network": 0.2, "per_phone": 0.5, "variants": 0.3, "edges": 0.3}
 LEAST_GAIN = 2  # errors; less is noise
 
 

@@ -1,35 +1,32 @@
-"""Measures recognition with its default settings.
+"""Measures recognition with its default settings. tools.recognition.peers measures the peers.
 
-python -m tools.recognition.benchmark [PART...] [--peers] [--whisper FOLDER]
-
-FOLDER holds whisper-libri-dev.jsonl (every 8th recording) and whisper-libri-dev-hard.jsonl (every
-3rd), from tools/spotting/run_whisper.py.
+python -m tools.recognition.benchmark [PART...] [--every N] [--acoustics gaussian]
 """
 
 import argparse
+import os
+import subprocess
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import soundfile
 from threadpoolctl import threadpool_limits
 
 from angie import Recognizer
+from angie.evaluation.edits import align_tokens
 from angie.formats.audio import SAMPLE_RATE
+from angie.formats.transcripts import read_transcripts
 from angie.jobs.recognition.task import Wanted
 from angie.sublexical.variant_table import direct_table
-from tools.data import ROOT
-from tools.recognition import peers
-from tools.recognition.sets import (
-    AN4_LM,
-    COFFEE,
-    Corpus,
-    each_order_without_its_drink,
-    texts_of,
-)
+from tools.recognition.peers import SPHINX_EVERY, WHISPER_EVERY
+from tools.recognition.sets import AN4_LM, COFFEE, Corpus, each_order_without_its_drink, texts_of
 from tools.recognition.tune import judged_words
-from tools.timing import ANGIE, timed, timed_command
+from tools.timing import ANGIE, ONE_THREAD, timed
 
-BOOKS = {"libri-dev": (30, 8), "libri-dev-hard": (10, 3)}  # the peers hear every Nth recording
+BOOKS = ("libri-dev", "libri-dev-hard")
+SMALL_BOOKS = (Corpus("libri-dev", 16), Corpus("libri-dev-hard", 6))
 SURFACE_FORMS = {stop: f"{stop}cl" for stop in "pbkg"} | {
     "t": "tcl dx q",
     "d": "dcl dx",
@@ -47,86 +44,97 @@ SURFACE_FORMS = {stop: f"{stop}cl" for stop in "pbkg"} | {
     "n": "en nx",
     "sil": "epi q",
 }
-SAMPLE = ROOT / "corpora" / "samples" / "flight.flac"
 
 
-def books(recognizer: Recognizer, options: argparse.Namespace) -> None:
-    for name, (sphinx_every, whisper_every) in BOOKS.items():
-        parts = sorted({options.every, sphinx_every, whisper_every})
-        graphs = {}
-        for every in parts:
-            graphs |= Corpus(name, every).graphs(recognizer.front_end)
-        texts = {key: recognizer.recognize(graph).text for key, graph in graphs.items()}
-        for every in parts:
-            print(f"{name}, every {every}: word error {Corpus(name, every).word_error(texts):.2%}")
-        if options.peers:
-            _report("PocketSphinx", part := Corpus(name, sphinx_every), *peers.pocketsphinx(part))
-        if options.whisper:
-            heard = peers.whisper(options.whisper / f"whisper-{name}.jsonl")
-            _report("faster-whisper", Corpus(name, whisper_every), *heard)
+def books(recognizer: Recognizer, every: int) -> None:
+    """On the whole of each set, and on the parts that the peers hear."""
+    for name in BOOKS:
+        texts = texts_of(Corpus(name, every).heard_by(recognizer))
+        for part in (every, WHISPER_EVERY[name], SPHINX_EVERY[name]):
+            if part % every == 0:
+                print(f"{name}, every {part}: {Corpus(name, part).word_error(texts):.2%}")
 
 
-def an4(recognizer: Recognizer, options: argparse.Namespace) -> None:
-    corpus = Corpus("an4-test")
+def an4(recognizer: Recognizer, every: int) -> None:
+    corpus = Corpus("an4-test", every)
     recognizer.use(lm=AN4_LM)
-    _report("ANGIE", corpus, *_from_audio(recognizer, corpus))
-    if options.peers:
-        _report("PocketSphinx", corpus, *peers.pocketsphinx(corpus, lm=AN4_LM))
+    print(f"an4-test: {corpus.word_error(texts_of(corpus.heard_by(recognizer))):.2%}")
 
 
-def coffee(recognizer: Recognizer, options: argparse.Namespace) -> None:
-    orders = Corpus("coffee-dev")
+def coffee(recognizer: Recognizer, every: int) -> None:
+    orders = Corpus("coffee-dev", every)
     recognizer.use(jsgf=COFFEE)
     results = orders.heard_by(recognizer)
-    print(f"every slot right: {orders.orders_right({k: r.slots for k, r in results.items()}):.1%}")
-    print(f"in_grammar, orders: {np.mean([r.in_grammar for r in results.values()]):.1%}")
-    print(f"CPU s per s, every 8: {_from_audio(recognizer, Corpus('coffee-dev', 8))[1]:.4f}")
-    if options.peers:
-        texts, cpu = peers.pocketsphinx(orders, jsgf=COFFEE)
-        slots = {
-            key: recognizer.task.parser.fragments(text.split()).slots for key, text in texts.items()
-        }
-        print(f"PocketSphinx, every slot right: {orders.orders_right(slots):.1%}; CPU {cpu:.3f}")
-    for other in (Corpus("an4-test"), Corpus("libri-dev", every=9, excerpts=True)):
+    right = orders.orders_right({key: result.slots for key, result in results.items()})
+    accepted = np.array([result.in_grammar for result in results.values()])
+    print(f"every slot right: {right.mean():.1%}; in_grammar: {accepted.mean():.1%}")
+    print(f"in_grammar with a wrong slot: {(accepted & ~right).sum()} of {len(right)}")
+    for other in (Corpus("an4-test", every), Corpus("libri-dev", 9 * every, excerpts=True)):
         refused = [not result.in_grammar for result in other.heard_by(recognizer).values()]
         print(f"refused, {other.name}: {sum(refused)} of {len(refused)}")
-    accepted = each_order_without_its_drink(
-        recognizer, orders, lambda g: recognizer.recognize(g).in_grammar
+    forced = each_order_without_its_drink(
+        recognizer, orders, lambda graph: recognizer.recognize(graph).in_grammar
     )
-    print(f"refused, orders whose drink is gone: {1 - np.mean(accepted):.1%}")
+    print(f"refused, orders whose drink is gone: {1 - np.mean(forced):.1%}")
 
 
-def speed() -> None:
-    recognizer, part = Recognizer(), Corpus("libri-dev", 90)
-    recognizer.recognize(SAMPLE)
-    _report("ANGIE", part, *_from_audio(recognizer, part))
-    few = Corpus("libri-dev", 450)
-    _report("PocketSphinx", few, *peers.pocketsphinx(few))
-    seconds = sum(len(part.samples(key)) for key in part.paths) / SAMPLE_RATE
-    cpu = timed_command(*ANGIE, "recognize", *part.paths.values(), "--jobs", 1)
-    print(f"{seconds:.0f} s through the command line: {cpu / seconds:.4f} CPU s per s")
-    for extra in ((), ("--jsgf", "home")):
-        cpu = timed_command(*ANGIE, "recognize", SAMPLE, *extra, "--jobs", 1)
-        print(f"one short file through the command line {' '.join(extra)}: {cpu:.2f} CPU s")
+def adding(recognizer: Recognizer, _: int) -> None:
+    """Each time in a new recogniser, which has yet to load its guesser."""
     parts = ("zor", "mab", "kel", "tri", "vun", "dax", "plo", "wim", "gret", "sul")
+    names = [first + second for first in parts for second in parts]
     for into, jsgf in ((None, None), ("city", "air_travel")):
         fresh = Recognizer(jsgf=jsgf, acoustics=recognizer.front_end)
-        names = [first + second for first in parts for second in parts]
+        fresh.recognize((np.zeros(SAMPLE_RATE), SAMPLE_RATE))
         cpu = timed(lambda: fresh.add_words(names, into))[1]  # noqa: B023
         print(f"adding 100 unknown words to {into or 'the trigram'}: {cpu:.2f} CPU s")
 
 
-def sources(recognizer: Recognizer, options: argparse.Namespace) -> None:
+def pseudo_words(recognizer: Recognizer, every: int) -> None:
+    """On the recordings that hold a word outside the vocabulary, and on a part of the others."""
+    corpus, known = Corpus("libri-dev", every), recognizer.task.ngram.model.tokens
+    recognizer.task = replace(recognizer.task, pseudo_words=True)
+    pairs: dict[bool, list] = {True: [], False: []}
+    for number, (key, graph) in enumerate(corpus.graphs(recognizer.front_end).items()):
+        said = [word if word in known else "?" for word in corpus.transcripts[key]]
+        if "?" in said or number % 16 == 0:
+            heard = ["?" if w.pseudo else w.word for w in recognizer.recognize(graph).words]
+            pairs["?" in said] += align_tokens(said, heard)
+    flagged = [heard == "?" for said, heard in pairs[True] if said == "?"]
+    false, words = (sum(heard == "?" for _, heard in pairs[False]), len(pairs[False]))
+    print(f"unknown words flagged: {sum(flagged)} of {len(flagged)}")
+    print(f"false flags: {false} in {words} words")
+
+
+def long_recording(recognizer: Recognizer, _: int) -> None:
+    """Through the command line: six minutes and an hour of the books, joined end to end."""
+    corpus = Corpus("libri-dev", 5)
+    for seconds in (360, 3600):
+        with tempfile.TemporaryDirectory() as folder:
+            audio, out, keys = Path(folder, "long.wav"), Path(folder, "long.txt"), []
+            with soundfile.SoundFile(audio, "w", SAMPLE_RATE, 1) as file:
+                for key in corpus.paths:
+                    if file.frames < seconds * SAMPLE_RATE:
+                        file.write(corpus.samples(key))
+                        keys.append(key)
+            command = [*ANGIE, "recognize", audio, "--out", out, "--jobs", "1"]
+            command += ["--acoustics", recognizer.front_end.name]
+            with subprocess.Popen(command, env=os.environ | ONE_THREAD) as run:
+                usage = os.wait4(run.pid, 0)[2]
+            said = [word for key in keys for word in corpus.transcripts[key]]
+            errors = sum(a != b for a, b in align_tokens(said, read_transcripts(out)["long"]))
+        cpu, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+        print(f"{seconds} s: {cpu:.1f} CPU s, {memory:.0f} MB, word error {errors / len(said):.2%}")
+
+
+def sources(recognizer: Recognizer, _: int) -> None:
     """What each knowledge source and option is worth, on a part of the books."""
-    parts, task = (
-        tuple(Corpus(name, 2 * every) for name, (_, every) in BOOKS.items()),
-        recognizer.task,
-    )
+    parts, task = SMALL_BOOKS, recognizer.task
     errors = (f"{_plain_dictionary(recognizer, part):.2%}" for part in parts)
     print(f"dictionary pronunciations: {' '.join(errors)}")
     variations = {
         "default": task,
-        "no word clusters": replace(task, settings=replace(task.settings, cluster_share=0.0)),
+        "no network": replace(task, settings=replace(task.settings, network_share=0.0)),
+        "no word edges": replace(task, settings=replace(task.settings, edges=0.0)),
         "pseudo-words": replace(task, pseudo_words=True),
         "best path": task,
     }
@@ -162,32 +170,17 @@ def _plain_dictionary(recognizer: Recognizer, part: Corpus) -> float:
     return part.word_error(texts)
 
 
-def _from_audio(recognizer: Recognizer, corpus: Corpus) -> tuple[dict[str, str], float]:
-    results, cpu = timed(
-        lambda: {key: recognizer.recognize(path) for key, path in corpus.paths.items()}
-    )
-    return texts_of(results), cpu / sum(result.end for result in results.values())
-
-
-def _report(who: str, corpus: Corpus, texts: dict[str, str], cpu: float) -> None:
-    error = corpus.word_error(texts)
-    print(
-        f"{who}, {corpus.name}, every {corpus.every}: word error {error:.2%}; CPU {cpu:.4f} s per s"
-    )
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (books, an4, coffee, sources)}
-    parts["speed"] = lambda *_: speed()
+    every_part = (books, an4, coffee, adding, pseudo_words, long_recording, sources)
+    parts = {part.__name__: part for part in every_part}
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    options.add_argument("--peers", action="store_true", help="run PocketSphinx too")
-    options.add_argument("--every", type=int, default=1, help="hear every Nth of the books")
-    options.add_argument("--whisper", type=Path)
+    options.add_argument("--every", type=int, default=1, help="hear every Nth recording")
+    options.add_argument("--acoustics")
     arguments = options.parse_args()
     for name in arguments.parts:
         with threadpool_limits(1):
-            parts[name](Recognizer(), arguments)
+            parts[name](Recognizer(acoustics=arguments.acoustics), arguments.every)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from math import log
 from pathlib import Path
 
+import numpy as np
+
 from angie import Recognizer
 from angie.formats.jsgf.reader import load_jsgf
 from angie.formats.jsgf.rules import (
@@ -22,6 +24,7 @@ from angie.formats.jsgf.rules import (
     leaves,
 )
 from angie.jobs.recognition.results import Alternative
+from angie.sentence.counts import HISTORY, SentenceCounts
 from angie.sentence.parser import SentenceParser
 from angie.sentence.parser_automaton import ParserAutomaton
 from angie.sentence.word_model import WordModel
@@ -48,7 +51,7 @@ class Domain:
     rule: str
     members: list[str]
     new_members: list[str]
-    error: Callable[[dict[str, str]], float]
+    errors: Callable[[dict[str, str]], np.ndarray]  # [recording]: its errors, and the most possible
 
 
 def tables(recognizer: Recognizer, domain: Domain) -> Iterator[tuple[str, dict[str, str]]]:
@@ -63,7 +66,8 @@ def tables(recognizer: Recognizer, domain: Domain) -> Iterator[tuple[str, dict[s
         unknown = [f" {member} " for member in domain.members if member not in members]
         text = [s for s in domain.sentences if not any(m in f" {' '.join(s)} " for m in unknown)]
         grammar = with_choices(domain.grammar, domain.rule, members)
-        bigram = train_word_model(text, order=2, classes={domain.rule: map(str.split, members)})
+        classes = {domain.rule: [member.split() for member in members]}
+        bigram = train_word_model(text, order=2, classes=classes)
         counts = train_sentences(grammar, text).counts
         for system, parsing in (
             ("bigram", {}),
@@ -75,7 +79,13 @@ def tables(recognizer: Recognizer, domain: Domain) -> Iterator[tuple[str, dict[s
                 recognizer.add_words(domain.new_members, into=domain.rule)
                 yield f"augmented: {system}", texts_of(corpus.heard_by(recognizer))
         if vocabulary == "full":
-            parser = ParserAutomaton(recognizer.task.parser, settings.penalties)
+            recognizer.use(jsgf=grammar, counts=counts)
+            yield "full: parser alone", texts_of(corpus.heard_by(recognizer))
+            recognizer.use(lm=bigram, jsgf=grammar, counts=SentenceCounts(counts.rules))
+            yield "full: integrated, no advancement", texts_of(corpus.heard_by(recognizer))
+            recognizer.use(lm=train_word_model(text, order=HISTORY + 1, classes=classes))
+            yield f"full: {HISTORY + 1}-gram", texts_of(corpus.heard_by(recognizer))
+            parser = ParserAutomaton(SentenceParser(grammar, counts), settings.penalties)
             recognizer.use(lm=bigram)
             lists = corpus.heard_by(adjust(recognizer, lattice_beam=RESORTING_BEAM), nbest=RESORTED)
             adjust(recognizer, lattice_beam=settings.lattice_beam)
@@ -105,9 +115,12 @@ def air_travel(folder: Path, every: int, snr: float) -> Domain:
         " ".join(word.text for word in leaves(city)) for _, city in grammar.rules["city"].options
     ]
     new = [city for city in cities if city not in FIRST_CITIES]
-    return Domain(
-        corpus, grammar, spoken_sentences("train"), "city", cities, new, corpus.word_error
-    )
+
+    def errors(texts: dict[str, str]) -> np.ndarray:
+        aligned = corpus.scored(texts).alignments.values()
+        return np.array([np.sum([(a != b, bool(a)) for a, b in pairs], 0) for pairs in aligned])
+
+    return Domain(corpus, grammar, spoken_sentences("train"), "city", cities, new, errors)
 
 
 def coffee(every: int, snr: float) -> Domain:
@@ -119,12 +132,11 @@ def coffee(every: int, snr: float) -> Domain:
     generator, parser = random.Random(0), SentenceParser(grammar)
     text = [list(_drawn(grammar, Reference("order"), generator)) for _ in range(2000)]
 
-    def error(texts: dict[str, str]) -> float:
-        return 1 - corpus.orders_right(
-            {k: parser.fragments(t.split()).slots for k, t in texts.items()}
-        )
+    def errors(texts: dict[str, str]) -> np.ndarray:
+        slots = {key: parser.fragments(text.split()).slots for key, text in texts.items()}
+        return np.array([(not right, 1) for right in corpus.orders_right(slots)])
 
-    return Domain(corpus, grammar, text, "coffeeDrink", drinks(), NEW_DRINKS, error)
+    return Domain(corpus, grammar, text, "coffeeDrink", drinks(), NEW_DRINKS, errors)
 
 
 def _drawn(grammar: SentenceGrammar, body: Expansion, generator: random.Random) -> Iterator[str]:
@@ -140,6 +152,13 @@ def _drawn(grammar: SentenceGrammar, body: Expansion, generator: random.Random) 
                 yield from _drawn(grammar, item, generator)
 
 
+def _fewer(errors: np.ndarray, baseline: np.ndarray) -> str:
+    """With a 95% interval, from resampling the recordings."""
+    draws = np.random.default_rng(0).integers(len(errors), size=(2000, len(errors)))
+    low, high = np.quantile(1 - errors[draws].sum(1) / baseline[draws].sum(1), [0.025, 0.975])
+    return f"{1 - errors.sum() / baseline.sum():.0%} ({low:.0%} to {high:.0%}) fewer errors than"
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("atis", type=Path)
@@ -151,8 +170,13 @@ def main() -> None:
         ("coffee, orders with a wrong slot", coffee(arguments.every, arguments.snr[1])),
     ]:
         print(title)
+        found = {}
         for name, texts in tables(Recognizer(), domain):
-            print(f"  {name}: {domain.error(texts):.2%}", flush=True)
+            found[name], possible = domain.errors(texts).T
+            print(f"  {name}: {found[name].sum() / possible.sum():.2%}", flush=True)
+        for other in ("bigram", "re-sorted", f"{HISTORY + 1}-gram"):
+            fewer = _fewer(found["full: integrated"], found[f"full: {other}"])
+            print(f"  integrated: {fewer} {other}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,11 @@
-"""PocketSphinx and faster-whisper on the same recordings."""
+"""PocketSphinx and faster-whisper on the same recordings.
 
+python -m tools.recognition.peers [SET...] [--whisper FOLDER]
+
+FOLDER holds whisper-SET.jsonl, from tools/run_whisper.py with the `--every` of WHISPER_EVERY.
+"""
+
+import argparse
 import json
 import re
 import tempfile
@@ -7,18 +13,21 @@ from pathlib import Path
 
 from num2words import num2words
 
-from angie.formats.audio import SAMPLE_RATE
+from angie.formats.jsgf.reader import read_jsgf
+from angie.sentence.parser import SentenceParser
 from angie.sentence.word_model import WordModel
-from tools.recognition.sets import Corpus
-from tools.timing import timed
+from tools.recognition.books import with_titles_written_out
+from tools.recognition.sets import AN4_LM, COFFEE, Corpus
+from tools.sphinx import hear
 
-WRITTEN_OUT = {"mr": "mister", "mrs": "missus", "dr": "doctor", "st": "saint"}
+SPHINX_EVERY = {"libri-dev": 30, "libri-dev-hard": 10, "an4-test": 1, "coffee-dev": 1}
+WHISPER_EVERY = {"libri-dev": 8, "libri-dev-hard": 3, "coffee-dev": 4}
 
 
 def pocketsphinx(
     corpus: Corpus, *, lm: Path | None = None, jsgf: Path | None = None
-) -> tuple[dict[str, str], float]:
-    """Its texts with its default settings, and its CPU seconds a second of audio."""
+) -> dict[str, str]:
+    """With its default settings."""
     from pocketsphinx import Decoder
 
     with tempfile.TemporaryDirectory() as folder:
@@ -27,22 +36,17 @@ def pocketsphinx(
             WordModel.read(lm).write(options.setdefault("lm", f"{folder}/lm.arpa"))
         decoder = Decoder(loglevel="FATAL", **options)
 
-    def hear(samples: bytes) -> str:
-        decoder.start_utt()
-        decoder.process_raw(samples, full_utt=True)
-        decoder.end_utt()
-        return best.hypstr if (best := decoder.hyp()) else ""
-
-    audio = {key: (corpus.samples(key).clip(-1, 1) * 32767).astype("<i2") for key in corpus.paths}
-    texts, cpu = timed(lambda: {key: hear(samples.tobytes()) for key, samples in audio.items()})
-    return texts, cpu * SAMPLE_RATE / sum(map(len, audio.values()))
+    texts = {}
+    for key in corpus.paths:
+        hear(decoder, corpus.samples(key))
+        texts[key] = best.hypstr if (best := decoder.hyp()) else ""
+    return texts
 
 
-def whisper(transcripts: Path) -> tuple[dict[str, str], float]:
-    """From the output of tools/spotting/run_whisper.py, written as LibriSpeech writes."""
-    records = list(map(json.loads, transcripts.read_text().splitlines()))
-    cpu, seconds = (sum(record[key] for record in records) for key in ("cpu", "seconds"))
-    return {record["id"]: _spoken(record["text"]) for record in records}, cpu / seconds
+def whisper(transcripts: Path) -> dict[str, str]:
+    """Written as LibriSpeech writes."""
+    records = map(json.loads, transcripts.read_text().splitlines())
+    return {record["id"]: _spoken(record["text"]) for record in records}
 
 
 def _spoken(text: str) -> str:
@@ -53,4 +57,32 @@ def _spoken(text: str) -> str:
         )
 
     text = re.sub(r"(\d+(?:,\d{3})*)(st|nd|rd|th)?", number, text.lower())
-    return re.sub(r"\b(\w+)\.", lambda match: WRITTEN_OUT.get(match[1], match[0]), text)
+    return " ".join(re.findall(r"\w+(?:'\w+)*", with_titles_written_out(text)))
+
+
+def _report(who: str, corpus: Corpus, texts: dict[str, str]) -> None:
+    if corpus.folder == COFFEE.parent:
+        parser = SentenceParser(read_jsgf(COFFEE))
+        slots = {key: parser.fragments(text.split()).slots for key, text in texts.items()}
+        figure = f"every slot right {corpus.orders_right(slots).mean():.1%}"
+    else:
+        figure = f"word error {corpus.word_error(texts):.2%}"
+    print(f"{who}, {corpus.name}, every {corpus.every}: {figure}", flush=True)
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("sets", nargs="*", default=list(SPHINX_EVERY))
+    options.add_argument("--whisper", type=Path)
+    arguments = options.parse_args()
+    for name in arguments.sets:
+        corpus = Corpus(name, SPHINX_EVERY[name])
+        task = {"an4-test": {"lm": AN4_LM}, "coffee-dev": {"jsgf": COFFEE}}.get(name, {})
+        _report("PocketSphinx", corpus, pocketsphinx(corpus, **task))
+        if arguments.whisper and name in WHISPER_EVERY:
+            texts = whisper(arguments.whisper / f"whisper-{name}.jsonl")
+            _report("faster-whisper", Corpus(name, WHISPER_EVERY[name]), texts)
+
+
+if __name__ == "__main__":
+    main()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from zlib import crc32
 
@@ -12,7 +12,7 @@ import numpy as np
 from angie import Recognizer
 from angie.acoustics.front_end import FrontEnd
 from angie.acoustics.graph import PhoneGraph
-from angie.evaluation.words import score_words
+from angie.evaluation.words import WordScore, score_words
 from angie.files import cache_folder
 from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.jsgf.reader import read_jsgf
@@ -27,6 +27,7 @@ from tools.data import SPEECH
 WORK = cache_folder() / "recognition-tools"
 COFFEE = SPEECH / "coffee-dev" / "coffee.jsgf"
 AN4_LM = SPEECH / "an4-test" / "an4.arpa"
+STORED = ("times", "scores", "edges")  # of a phone graph
 SLOTS = ("coffeeDrink", "size", "roast", "numberOfShots", "milkAmount", "sugarAmount")
 
 
@@ -75,24 +76,25 @@ class Corpus:
         if lacking := [key for key in self.paths if f"{key} times" not in arrays]:
             for key in lacking:
                 graph = front_end.graph((self.samples(key), SAMPLE_RATE))
-                arrays |= {f"{key} times": graph.times, f"{key} scores": graph.scores}
+                arrays |= {f"{key} {name}": getattr(graph, name) for name in STORED}
             write_arrays(path, arrays)
-        layout = front_end.phones, front_end.states
-        return {
-            k: PhoneGraph(arrays[f"{k} times"], arrays[f"{k} scores"], *layout) for k in self.paths
-        }
+        make = partial(PhoneGraph, phones=front_end.phones, states=front_end.states)
+        return {k: make(**{name: arrays[f"{k} {name}"] for name in STORED}) for k in self.paths}
 
     def heard_by(self, recognizer: Recognizer, **wanted: object) -> dict[str, Recognition]:
         graphs = self.graphs(recognizer.front_end)
         return {key: recognizer.recognize(graph, **wanted) for key, graph in graphs.items()}
 
-    def word_error(self, texts: Mapping[str, str]) -> float:
+    def scored(self, texts: Mapping[str, str]) -> WordScore:
         result = {key: text.split() for key, text in texts.items()}
-        return score_words(self.transcripts, result, strip_punctuation=True).counts.error_rate
+        return score_words(self.transcripts, result, strip_punctuation=True)
 
-    def orders_right(self, slots: Mapping[str, Mapping[str, str]]) -> float:
-        """The share of the orders with every slot right, and no slot too many."""
-        return np.mean([_answers(slots[key]) == _answers(own) for key, own in self.slots.items()])
+    def word_error(self, texts: Mapping[str, str]) -> float:
+        return self.scored(texts).counts.error_rate
+
+    def orders_right(self, slots: Mapping[str, Mapping[str, str]]) -> np.ndarray:
+        """For each order, whether every slot is right, with no slot too many."""
+        return np.array([_answers(slots[key]) == _answers(own) for key, own in self.slots.items()])
 
 
 def texts_of(results: Mapping[str, Recognition]) -> dict[str, str]:

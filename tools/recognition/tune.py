@@ -1,23 +1,32 @@
 """Tunes the recogniser's settings on development data, and stores them in the shipped model.
 
-python -m tools.recognition.tune [--acoustics gaussian] [weights] [confidence] [rejection]
+python -m tools.recognition.tune [--acoustics gaussian] [--atis FOLDER] [STAGE...]
+
+The stages are weights, confidence and rejection; and parser, on the folder that
+`python -m tools.atis FOLDER --part dev` makes.
 """
 
 import argparse
 import logging
 from dataclasses import asdict
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from angie import Recognizer
 from angie.acoustics.graph import PhoneGraph
 from angie.evaluation.edits import align_tokens
+from angie.training.sentences import train_sentences
+from angie.training.word_model import train_word_model
+from tools.recognition.lau import air_travel
 from tools.recognition.sets import COFFEE, Corpus, adjust, each_order_without_its_drink, texts_of
 from tools.tuning import tune
 
 BOOKS = (Corpus("libri-dev", every=19), Corpus("libri-dev-hard", every=11))
-WEIGHT_STEPS = {"language": 0.15, "per_word": 0.7, "per_phone": 0.3, "variants": 0.3}
-TUNING_CAP = 400  # a narrow search ranks the weights alike, in less time
+WEIGHT_STEPS = {"language": 0.15, "per_word": 0.7, "per_phone": 0.3, "variants": 0.3, "edges": 0.3}
+PARSER_STEPS = {"parser_share": 0.15, "fragment_penalty": 1.0}
+TUNING_CAP = 300  # a narrow search ranks the weights alike, in less time
 ALLOWANCES = (1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0)
 WRONGLY_REFUSED = 0.02  # of the orders
 
@@ -31,6 +40,24 @@ def weights(recognizer: Recognizer) -> None:
 
     start = asdict(recognizer.task.settings)
     adjust(recognizer, **tune(loss, start, WEIGHT_STEPS, rounds=1, least_gain=0.0005)[0])
+
+
+def parser(recognizer: Recognizer, folder: Path) -> None:
+    """For a trained grammar beside a bigram, in babble."""
+    domain = air_travel(folder, every=1, snr=5)
+    classes = {domain.rule: map(str.split, domain.members)}
+    recognizer.use(
+        lm=train_word_model(domain.sentences, order=2, classes=classes),
+        jsgf=domain.grammar,
+        counts=train_sentences(domain.grammar, domain.sentences).counts,
+    )
+
+    def loss(point: dict[str, float]) -> float:
+        heard = domain.corpus.heard_by(adjust(recognizer, **point))
+        return domain.corpus.word_error(texts_of(heard))
+
+    start = asdict(recognizer.task.settings)
+    adjust(recognizer, **tune(loss, start, PARSER_STEPS, rounds=1, least_gain=0.001)[0])
 
 
 def confidence(recognizer: Recognizer) -> None:
@@ -81,7 +108,9 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("stages", nargs="*", default=list(stages))
     options.add_argument("--acoustics")
+    options.add_argument("--atis", type=Path)
     arguments = options.parse_args()
+    stages["parser"] = partial(parser, folder=arguments.atis)
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     for name in arguments.stages:
         recognizer = Recognizer(acoustics=arguments.acoustics)

@@ -32,7 +32,9 @@ class Endpointer:
                 held, self._held = self._held, self._held.section(cut, len(self._held))
                 yield from self._spoken(held.section(0, cut))
 
-    def finish(self) -> Iterator[PhoneGraph]:
+    def cut(self, parts: Iterable[PhoneGraph]) -> Iterator[PhoneGraph]:
+        """Takes the last parts of the stream."""
+        yield from self.feed(parts)
         held, self._held = self._held, None
         if held:
             yield from self._spoken(held)

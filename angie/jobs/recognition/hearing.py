@@ -10,19 +10,15 @@ import numpy as np
 
 from angie.acoustics.graph import PhoneGraph
 from angie.automaton import EDGE, NONE
-from angie.formats.slf import SlfLink, WordLattice
+from angie.jobs.recognition.misfit import misfit
 from angie.jobs.recognition.results import Alternative, RecognizedWord
 from angie.jobs.recognition.word_list import WordList
 from angie.search.confusion import Rival, WordPosteriors, consensus
 from angie.search.decoder import Decoder
 from angie.search.lattice import Lattice
-from angie.search.layout import ORIGIN
 from angie.search.word_graph import WordGraph
-from angie.sentence.word_model import follow
 
 LEAST_RIVAL = 0.001  # the posterior below which a word is left out of a confusion network
-SQUEEZED = 0.025  # seconds; a search makes a phone this short to fit in a word that was not said
-SQUEEZE_COST = 1.1
 
 Spell = Callable[[list[int]], tuple[str, str]]
 """From marked phonemes to a guessed spelling, and the phonemes as a dictionary prints them."""
@@ -62,12 +58,12 @@ class Hearing:
         return spans
 
     @cached_property
-    def _graph(self) -> WordGraph:
+    def word_graph(self) -> WordGraph:
         return WordGraph.of(self.lattice, self.posterior_scale)
 
     @cached_property
     def _posteriors(self) -> WordPosteriors:
-        links = self._graph.links.copy()
+        links = self.word_graph.links.copy()
         links["word"] = np.where(links["word"] == NONE, NONE, self.words.same[links["word"]])
         return WordPosteriors(links)
 
@@ -80,23 +76,7 @@ class Hearing:
         return [part for span in self._best for part in self.words.parts(span.label)]
 
     def misfit(self, allowance: float) -> float:
-        """How badly the best path fits the sound where it fits worst.
-
-        A phone costs what it trails the best phones by, over the root of its length, less
-        `allowance`; and more if it was squeezed in. The misfit is the highest total of any run.
-        """
-        graph, spoken = self.graph, self._moves[self._moves["terminal"] != NONE]
-        lengths = np.diff(spoken["step"], prepend=0, append=len(graph))
-        terminals = np.repeat(np.append(self.lattice.variants.pause, spoken["terminal"]), lengths)
-        trailing = graph.scores.max(axis=1) - graph.scores[np.arange(len(graph)), terminals]
-        phones = np.cumsum(
-            np.diff(terminals // graph.states, prepend=terminals[:1] // graph.states) != 0
-        )
-        seconds = np.bincount(phones, np.diff(graph.times)).clip(SQUEEZED / 2)
-        costs = np.bincount(phones, trailing) * np.sqrt(SQUEEZED / seconds)
-        costs += SQUEEZE_COST * (seconds < SQUEEZED) - allowance
-        totals = np.append(0, np.cumsum(costs))
-        return float((totals - np.minimum.accumulate(totals)).max())
+        return misfit(self.graph, self._moves, self.lattice.variants.pause, allowance)
 
     def best_words(self) -> list[RecognizedWord]:
         confidence = self._posteriors.confidence
@@ -116,7 +96,7 @@ class Hearing:
 
     def alternatives(self, count: int) -> list[Alternative]:
         """Distinct sentences. Only one that lies within the lattice's beam can be found."""
-        links = self._graph.links
+        links = self.word_graph.links
         return [
             Alternative(
                 " ".join(
@@ -124,49 +104,8 @@ class Hearing:
                 ),
                 score,
             )
-            for score, chosen in islice(self._graph.sentences(cache(self.words.parts)), count)
+            for score, chosen in islice(self.word_graph.sentences(cache(self.words.parts)), count)
         ]
-
-    def word_lattice(self) -> WordLattice:
-        nodes, links = self._graph.nodes, self._graph.links[self._graph.useful_links()]
-        used = np.unique(np.append(ORIGIN, links["target"]))
-        sources, targets = (
-            np.searchsorted(used, links[side]).tolist() for side in ("source", "target")
-        )
-        language = cache(self._language_score)
-        written = []
-        for link, source, target in zip(links, sources, targets, strict=True):
-            label, states = int(link["word"]), nodes[link["source"]][["words", "sentence"]].item()
-            word = None if label == NONE else "_".join(self.words.parts(label))
-            above = 0.0 if label == NONE else language(label, *states)
-            written.append(
-                SlfLink(source, target, word, link["score"] - above, above, link["posterior"])
-            )
-        ends = np.flatnonzero(nodes["final"][used] > -np.inf)
-        weights = self.lattice.forward(self.posterior_scale)[used[ends]]
-        weights += self.posterior_scale * nodes["final"][used[ends]]
-        shares = np.exp(weights - np.logaddexp.reduce(weights, initial=-np.inf))
-        for end, share in zip(ends.tolist(), shares.tolist(), strict=True):
-            written.append(
-                SlfLink(end, len(used), None, 0.0, float(nodes["final"][used[end]]), share)
-            )
-        # A link into a pause takes the pause's first step too, but its word ends before that.
-        steps = nodes["step"][used]
-        np.minimum.at(steps, targets, np.where(links["word"] == NONE, steps[targets], links["end"]))
-        return WordLattice(
-            [*self.graph.times[steps].tolist(), float(self.graph.times[-1])], written
-        )
-
-    def _language_score(self, label: int, words: int, sentence: int) -> float:
-        machines = self.decoder.machines()
-        total = machines.weights.per_word
-        for model, symbols, state, weight in [
-            (machines.words, machines.word_symbols, words, machines.weights.words),
-            (machines.sentence, machines.sentence_symbols, sentence, machines.weights.sentence),
-        ]:
-            if len(model.states):
-                total += weight * follow(model, state, symbols[label])[1]
-        return total
 
     def _written(self, label: int, start: int, end: int) -> tuple[str, str | None]:
         """A label's text. A pseudo-word has phonemes and a spelling where the best path has one."""

@@ -1,14 +1,13 @@
 """Recognition of audio as it arrives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from angie.acoustics.front_end import Listener
 from angie.acoustics.graph import PhoneGraph
-from angie.formats.audio import Converter
 from angie.jobs.recognition.endpoints import Endpointer
 from angie.jobs.recognition.results import Recognition
+from angie.jobs.speech.graph_search import LiveGraphs
 
 
 class LiveRecognizer:
@@ -16,22 +15,18 @@ class LiveRecognizer:
 
     def __init__(
         self,
-        converter: Converter,
-        listener: Listener,
+        graphs: LiveGraphs,
         endpointer: Endpointer,
         recognize: Callable[[PhoneGraph], Recognition],
     ) -> None:
-        self._converter, self._listener = converter, listener
-        self._endpointer, self._recognize = endpointer, recognize
+        self._graphs, self._endpointer, self._recognize = graphs, endpointer, recognize
 
     def feed(self, chunk: np.ndarray) -> list[Recognition]:
         """Takes integer or float samples, shaped [time] or [time, channel]."""
-        parts = self._listener.feed(self._converter.convert(chunk))
-        return self._results(list(self._endpointer.feed(parts)))
+        return self._results(self._endpointer.feed(self._graphs.feed(chunk)))
 
     def finish(self) -> list[Recognition]:
-        parts = self._listener.feed(self._converter.finish()) + self._listener.finish()
-        return self._results([*self._endpointer.feed(parts), *self._endpointer.finish()])
+        return self._results(self._endpointer.cut(self._graphs.finish()))
 
-    def _results(self, utterances: list[PhoneGraph]) -> list[Recognition]:
+    def _results(self, utterances: Iterable[PhoneGraph]) -> list[Recognition]:
         return [result for result in map(self._recognize, utterances) if result.words]

@@ -13,10 +13,11 @@ from angie.search.decoder import Decoder
 from angie.search.layout import Pruning, Weights
 from angie.sentence.parser import SentenceParser
 from angie.sentence.parser_automaton import OTHER, ParserAutomaton, symbols_of
-from angie.sentence.phrase import fold
 from angie.sentence.word_model import JOINER
-from angie.sublexical.prefix_tree import prefix_tree, with_pseudo_words
+from angie.sublexical.language import Language
+from angie.sublexical.prefix_tree import with_pseudo_words
 from angie.sublexical.variant_table import VariantTable
+from angie.text.folding import fold
 
 MOST_PARSER_STATES = 2_000_000  # beyond this, the states found so far are forgotten
 
@@ -24,7 +25,7 @@ MOST_PARSER_STATES = 2_000_000  # beyond this, the states found so far are forgo
 class Pass:
     """One way to search. With `fragments`, the parser goes on where no full parse can.
 
-    With `columns`, a word may be a pseudo-word. Threads may share a pass.
+    With `pseudo`, a word may be any that its columns allow. Threads may share a pass.
     """
 
     def __init__(
@@ -36,10 +37,10 @@ class Pass:
         ngram: Automaton | None = None,
         parser: SentenceParser | None = None,
         fragments: bool = False,
-        columns: Automaton | None = None,
+        pseudo: Language | None = None,
     ) -> None:
         self._words, self._table, self._settings = words, table, settings
-        self._ngram, self._parser, self._columns = ngram, parser, columns
+        self._ngram, self._parser, self._pseudo = ngram, parser, pseudo
         self._penalties = settings.penalties if fragments else None
         self._per_thread = threading.local()
 
@@ -60,12 +61,12 @@ class Pass:
     @cached_property
     def _shared(self) -> Decoder:
         words, settings = self._words, self._settings
-        network = prefix_tree(words.entries, words.look_ahead)
-        if self._columns:
+        network = words.tree
+        if self._pseudo:
             # A pseudo-word's look-ahead is the word model's score for it, which the tree's words
             # pay early; it is left out here, so the penalty is all that pruning sees.
-            penalty = settings.pseudo_word_penalty
-            network = with_pseudo_words(network, self._columns, words.pseudo, penalty=penalty)
+            columns, penalty = self._pseudo.columns.network, settings.pseudo_word_penalty
+            network = with_pseudo_words(network, columns, words.pseudo, penalty=penalty)
         share, sentence_symbols = 0.0, None
         if self._parser:
             share = settings.parser_share if self._ngram else 1.0
@@ -78,6 +79,7 @@ class Pass:
             sentence=settings.language * share,
             per_word=settings.per_word,
             per_terminal=settings.per_phone,
+            edges=settings.edges,
         )
         strict = self._parser and not self._penalties
         beam = settings.grammar_beam if strict else settings.beam

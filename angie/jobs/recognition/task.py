@@ -12,15 +12,16 @@ from angie.jobs.recognition.hearing import Hearing
 from angie.jobs.recognition.passes import Pass
 from angie.jobs.recognition.results import Recognition
 from angie.jobs.recognition.settings import Settings
+from angie.jobs.recognition.word_lattice import word_lattice
 from angie.jobs.recognition.word_list import WordList, grammar_words, ngram_words, with_members
 from angie.jobs.words.pronounced_model import PronouncedModel
 from angie.jobs.words.vocabulary import Term, Vocabulary
 from angie.search.rescoring import mix_in
 from angie.search.steps import graph_steps
 from angie.sentence.parser import SentenceParser
-from angie.sentence.phrase import fold
 from angie.sentence.word_model import class_token, multiword
 from angie.sublexical.variant_table import VariantTable
+from angie.text.folding import fold
 
 MAX_NBEST = 1000
 
@@ -99,25 +100,25 @@ class Task:
             fits if parser else None,
             heard.alternatives(wanted.nbest) if wanted.nbest > 1 else None,
             heard.confusions() if wanted.confusions else None,
-            heard.word_lattice() if wanted.lattice else None,
+            word_lattice(heard) if wanted.lattice else None,
         )
 
     def hear(self, graph: PhoneGraph, search: Pass) -> Hearing:
         decoder = search.decoder()
-        lattice = decoder.decode(graph_steps(graph.scores))
-        if self.ngram and self.ngram.companions:
-            mix_in(lattice, decoder.machines(), self.ngram.companions, self.settings.cluster_share)
+        lattice = decoder.decode(graph_steps(graph.scores, graph.edges))
+        if self.ngram and (network := self.ngram.model.network):
+            mix_in(lattice, decoder.machines(), network, self.settings.network_share)
         scale = self.settings.posterior_scale
         return Hearing(decoder, lattice, self.words, graph, scale, self._spell)
 
     @cached_property
     def passes(self) -> list[Pass]:
         common = self.words, self.table, self.settings
-        columns = self.vocabulary.language.columns.network
+        language = self.vocabulary.language
         if self.ngram:
-            ngram, pseudo = self.ngram.model.automaton, columns if self.pseudo_words else None
-            return [Pass(*common, ngram=ngram, parser=self.parser, fragments=True, columns=pseudo)]
-        robust = Pass(*common, parser=self.parser, fragments=True, columns=columns)
+            ngram, pseudo = self.ngram.automaton, language if self.pseudo_words else None
+            return [Pass(*common, ngram=ngram, parser=self.parser, fragments=True, pseudo=pseudo)]
+        robust = Pass(*common, parser=self.parser, fragments=True, pseudo=language)
         return [Pass(*common, parser=self.parser), robust]
 
     @cached_property

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from angie.automaton import Automaton
 from angie.formats.arpa import UNKNOWN, Classes
 from angie.jobs.words.pronounced_model import PronouncedModel, entries_of
 from angie.jobs.words.vocabulary import Term
-from angie.sentence.phrase import fold
 from angie.sentence.word_model import JOINER, WordModel
-from angie.sublexical.prefix_tree import Entries
+from angie.sublexical.prefix_tree import prefix_tree
+from angie.text.folding import fold
 
 # A new word is taken to be as likely as the known word at this share of running text.
 NEW_WORD_RANK = 0.85
@@ -32,9 +33,8 @@ class WordList:
     """The n-gram's tokens are the first labels. The arrays have one value for each label."""
 
     names: list[str]  # as typed
-    entries: Entries
+    tree: Automaton  # of their pronunciations
     tokens: np.ndarray
-    look_ahead: np.ndarray
     same: np.ndarray  # the first label that is written alike
     pseudo: int  # the label of a word outside the vocabulary
     joined: frozenset[str]  # names that are written with JOINER, and yet are single words
@@ -51,7 +51,7 @@ def grammar_words(typed: Iterable[str], pronounce: Pronounce) -> WordList:
     entries = entries_of(dict(enumerate(pronounce(names[1:]), 1)))
     zeros = np.zeros(len(names), np.int32)
     same = _first_alike(list(map(fold, names)))
-    return WordList(names, entries, zeros, zeros, same, 0, frozenset(map(fold, names)))
+    return WordList(names, prefix_tree(entries), zeros, same, 0, frozenset(map(fold, names)))
 
 
 def ngram_words(
@@ -78,17 +78,18 @@ def ngram_words(
     extras += _as_unknown(model, new, grammar, {fold(extra.text) for extra in extras})
     names = model.words + [extra.text for extra in extras]
     stale = [model.tokens[word] for word in overridden if word in model.tokens]
-    labels = [*stale, *range(len(model.words), len(names))]
-    fresh = entries_of(dict(zip(labels, pronounce([names[n] for n in labels]), strict=True)))
-    scores = np.append(np.zeros(len(model.words)), [extra.score for extra in extras])
-    fresh = fresh._replace(scores=(fresh.scores + weight * scores[fresh.words]).astype(np.float32))
-    kept = base.entries.where(~np.isin(base.entries.words, stale)) if stale else base.entries
     tokens = np.append(np.arange(len(model.words)), [e.token for e in extras]).astype(np.int32)
-    folded = fold("\n".join(names)).split("\n")
-    same = np.arange(len(names)) if folded == model.words else _first_alike(folded)
-    look_ahead = model.unigrams[tokens]
-    whole = frozenset(map(fold, grammar))
-    return WordList(names, kept.joined(fresh), tokens, look_ahead, same, model.unknown, whole)
+    tree = base.tree
+    if labels := [*stale, *range(len(model.words), len(names))]:
+        fresh = entries_of(dict(zip(labels, pronounce([names[n] for n in labels]), strict=True)))
+        scores = np.append(np.zeros(len(model.words)), [extra.score for extra in extras])
+        fresh = fresh._replace(scores=fresh.scores + np.float32(weight * scores[fresh.words]))
+        kept = base.entries.where(~np.isin(base.entries.words, stale))
+        tree = prefix_tree(kept.joined(fresh), model.unigrams[tokens])
+    folded = fold(text := "\n".join(names))
+    alike = extras or folded != text
+    same = _first_alike(folded.split("\n")) if alike else np.arange(len(names))
+    return WordList(names, tree, tokens, same, model.unknown, frozenset(map(fold, grammar)))
 
 
 def with_members(classes: Classes, name: str, members: Iterable[str]) -> Classes:

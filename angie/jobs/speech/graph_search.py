@@ -40,7 +40,8 @@ def graph_parts(
             yield window.own_graph
     else:
         if isinstance(speech, Recording):
-            speech, start, end = speech.path, speech.start, speech.end
+            start, end = speech.start, speech.end
+            speech = speech.path
         blocks = stream_audio(speech, channel, start=start, end=end)
         blocks = landmarks.listen(blocks) if landmarks else blocks
         for part in front_end.graphs(blocks, fine=bool(landmarks)):

@@ -1,27 +1,27 @@
 """A word model with its words' pronunciations. A model folder keeps one, ready to search."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from angie.automaton import EDGE, NONE
-from angie.errors import InputError, ModelError
+from angie.automaton import EDGE, NONE, Automaton
+from angie.cache import cached, digest
+from angie.errors import InputError, ModelError, some
 from angie.formats.arpa import UNKNOWN
 from angie.model import Model, damaged
 from angie.ngram import Ngram
-from angie.search.rescoring import Companion
-from angie.sentence.cluster_model import ClusterModel
 from angie.sentence.word_model import WordModel, is_spoken
-from angie.sublexical.prefix_tree import Entries
+from angie.sentence.word_network import Matrix, WordNetwork
+from angie.sublexical.prefix_tree import Entries, prefix_tree
 
 if TYPE_CHECKING:  # loading a stored model needs none of the guessing code
     from angie.jobs.words.vocabulary import Term, Vocabulary
 
 FILE = "words.safetensors"
-MOST_NAMED = 10
 
 log = logging.getLogger("angie")
 
@@ -30,6 +30,7 @@ log = logging.getLogger("angie")
 class PronouncedModel:
     model: WordModel
     entries: Entries  # labelled by token; the members of classes are not among them
+    digest: str | None = None  # of a stored model, whose automata are kept between runs
 
     @classmethod
     def of(cls, model: WordModel, vocabulary: "Vocabulary") -> Self:
@@ -42,17 +43,21 @@ class PronouncedModel:
             if not isinstance(term, InputError) and term.pronunciations
         }
         if mute := [model.words[token] for token in tokens if token not in said]:
-            named = " ".join(mute[:MOST_NAMED])
-            log.warning("left out %d words that cannot be pronounced: %s", len(mute), named)
+            log.warning("left out words that cannot be pronounced: %s", some(mute))
         vocabulary.report_guesses(list(said.values()))
         return cls(model, entries_of(said))
 
     @cached_property
-    def companions(self) -> tuple[Companion, ...]:
-        return tuple(
-            Companion(each.ngram.to_automaton(), each.clusters, each.shares)
-            for each in self.model.clusters
-        )
+    def automaton(self) -> Automaton:
+        return self._kept("n-gram", lambda: self.model.automaton)
+
+    @cached_property
+    def tree(self) -> Automaton:
+        """The pronunciations, with the unigrams as look-ahead."""
+        return self._kept("tree", lambda: prefix_tree(self.entries, self.model.unigrams))
+
+    def _kept(self, name: str, build: Callable[[], Automaton]) -> Automaton:
+        return cached([name, self.digest], build, Automaton) if self.digest else build()
 
     def save(self, model: Model, phonemes: list[str]) -> None:
         """`phonemes` names the entries' symbols, so that the file outlives changes of grammar."""
@@ -64,19 +69,24 @@ class PronouncedModel:
             "counts": np.bincount(entries.words, minlength=len(self.model.words)).astype(np.uint16),
             "scores": entries.scores.astype(np.float16),
         }
-        for number, clusters in enumerate(self.model.clusters):
-            arrays |= clusters.pack(f"cluster{number}_")
-        header = {"phonemes": phonemes, "classes": self.model.classes}
-        model.write_arrays(FILE, arrays, header | {"clusters": len(self.model.clusters)})
+        arrays |= self.model.network.pack("network_") if self.model.network else {}
+        model.write_arrays(FILE, arrays, {"phonemes": phonemes, "classes": self.model.classes})
 
     @classmethod
     def load(cls, model: Model, phonemes: list[str]) -> Self:
         if not model.has(FILE):
             message = "this model has no word model: give --lm or --jsgf, or run `angie train lm`"
             raise ModelError(message, model.place(""))
+        key = digest([model.folder / FILE, *phonemes])
+        types = Ngram, WordNetwork, Matrix, Entries
+        text, *parts, entries = cached([key], lambda: cls._read(model, phonemes), *types)
+        return cls(WordModel(text.split("\n"), *parts), entries, key)
+
+    @staticmethod
+    def _read(model: Model, phonemes: list[str]) -> tuple:
         arrays, header = model.read_arrays(FILE)
         try:
-            words = arrays["words"].tobytes().decode().split("\n")
+            words = (text := arrays["words"].tobytes().decode()).split("\n")
             ngram = Ngram.unpack(arrays, "ngram_")
             ids = {name: number for number, name in enumerate(phonemes)}
             symbols = np.array([ids.get(name, NONE) for name in header["phonemes"]], np.int32)
@@ -96,9 +106,10 @@ class PronouncedModel:
                 raise ValueError("its arrays disagree")
             if (entries.phonemes <= EDGE).any():
                 raise ValueError("it uses a phoneme that the grammar lacks; run `angie train lm`")
-            prefixes = (f"cluster{number}_" for number in range(header["clusters"]))
-            clusters = tuple(ClusterModel.unpack(arrays, each, len(words)) for each in prefixes)
-            return cls(WordModel(words, ngram, dict(header["classes"]), clusters), entries)
+            network = None
+            if "network_rows" in arrays:
+                network = WordNetwork.unpack(arrays, "network_", len(words))
+            return text, ngram, dict(header["classes"]), network, entries
         except (KeyError, IndexError, TypeError, ValueError) as error:
             raise damaged(model.folder / FILE, str(error)) from None
 
