@@ -1,4 +1,6 @@
-"""What the small networks share: weights of eight bits, and an activation that vectorises."""
+"""What the networks share: eight-bit weights, ONNX Runtime, and an activation that vectorises."""
+
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,17 @@ def quantised(name: str, values: np.ndarray, steps: int = 127) -> dict[str, np.n
     """`steps` on each side of 0, with a scale for each row."""
     scale = np.abs(values).max(axis=-1, keepdims=True).clip(1e-9) / steps
     return {name: np.rint(values / scale).astype(np.int8), f"{name}.scale": scale.astype("f4")}
+
+
+def onnx_session(serialized: np.ndarray) -> Any:
+    """It runs on the calling thread, and several may call at once."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # A plan for each input length would grow without bound.
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(serialized.tobytes(), options, ["CPUExecutionProvider"])
 
 
 @vector_kernel

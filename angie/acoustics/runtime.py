@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from angie.networks import quantised
+from angie.networks import onnx_session, quantised
 
 CONTRIB = "com.microsoft"
 INPUT = "input"
@@ -66,18 +66,8 @@ class NetworkBuilder:
 
 
 class Network:
-    """Runs on the calling thread, and several may call at once."""
-
     def __init__(self, serialized: np.ndarray) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # A plan for each clip length would grow without bound.
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            serialized.tobytes(), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = onnx_session(serialized)
 
     def run(self, values: np.ndarray) -> list[np.ndarray]:
         """The input and each output are shaped [frame, width]."""

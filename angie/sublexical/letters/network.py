@@ -15,12 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from angie.kernels import vector_kernel
+from angie.networks import tanh
 from angie.rows import Rows
 from angie.sublexical.letters.graphones import Graphones
 from angie.sublexical.letters.products import ZERO, product
 
 CONTEXT = 3  # the graphones that a reader sees one by one
-_WEIGHT_STEPS, _STATE_STEPS = 127, ZERO - 1  # on each side of 0
+_STATE_STEPS = ZERO - 1  # on each side of 0
 _BATCH_WORDS = 256  # keeps a layer's gates in the cache
 
 
@@ -41,12 +42,6 @@ class _Readers(NamedTuple):
         seen, active = np.empty((2, self.output.shape[2]), np.float32)
         logits = np.empty((steps, (self.stop_rival - self.first_rival).max()), np.float32)
         return seen, active, logits, np.zeros(steps + CONTEXT, np.int64)
-
-
-def quantised(name: str, values: np.ndarray) -> dict[str, np.ndarray]:
-    """Eight bits a value, with a scale for each row."""
-    scale = np.abs(values).max(axis=-1, keepdims=True).clip(1e-9) / _WEIGHT_STEPS
-    return {name: np.rint(values / scale).astype(np.int8), f"{name}.scale": scale.astype("f4")}
 
 
 class Network:
@@ -124,17 +119,6 @@ class Network:
 
 
 @vector_kernel
-def _tanh(x: np.float32) -> np.float32:
-    """A Padé approximant, good to 1e-4, that the compiler can vectorise."""
-    x = min(max(x, np.float32(-4.97)), np.float32(4.97))
-    s = x * x
-    above = x * (np.float32(135135) + s * (np.float32(17325) + s * (np.float32(378) + s)))
-    return above / (
-        np.float32(135135) + s * (np.float32(62370) + s * (np.float32(3150) + s * np.float32(28)))
-    )
-
-
-@vector_kernel
 def _step(
     gates: np.ndarray,
     rows: np.ndarray,
@@ -159,13 +143,13 @@ def _step(
         below, before = gates[rows[word], offset:], carried[word]
         for at in range(4 * width):
             total = np.float32(below[at]) * scale[at] + np.float32(before[at]) * own_scale[at]
-            opened[at] = _tanh(total + bias[at])
+            opened[at] = tanh(total + bias[at])
         cell, state, shown = cells[word], last[word], states[word, way * width :]
         for at in range(width):
             cell[at] *= half + half * keeping[at]
             cell[at] += (half + half * entering[at]) * value[at]
         for at in range(width):
-            output = (half + half * leaving[at]) * _tanh(cell[at])
+            output = (half + half * leaving[at]) * tanh(cell[at])
             state[at] = np.int32(output * np.float32(_STATE_STEPS) + np.float32(ZERO + 0.5))
         for at in range(width):
             shown[at] = state[at]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from angie.cache import cached
+from angie.networks import onnx_session
 
 # Some processors add pairs of products in 16 bits, so the left side keeps to 7 bits: from 0 to 127.
 ZERO = 64  # stands for 0 there
@@ -18,12 +19,7 @@ def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 @cache
 def _session() -> Any:
-    import onnxruntime  # only a close call needs it
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    graph = cached([], _graph)  # onnx is slow to import
-    return onnxruntime.InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])
+    return onnx_session(cached([], _graph))  # onnx is slow to import
 
 
 def _graph() -> np.ndarray:

@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import nn
 
+from angie.networks import quantised
 from angie.rows import Rows
 from angie.sublexical.letters.graphones import Graphones
-from angie.sublexical.letters.network import CONTEXT, quantised
+from angie.sublexical.letters.network import CONTEXT
 
 _EMBEDDING = 48
 _LAYERS = 2
