@@ -153,13 +153,29 @@ def test_a_text_table_is_a_dict():
     assert TextTable.of({}).get("\ud800") is None
 
 
+def imported_by(*arguments):
+    """The names of the modules that a command has loaded by its end."""
+    code = """if True:
+        import atexit, sys
+        from angie.cli.main import main
+        atexit.register(lambda: print(*filter(sys.modules.get, list(sys.modules))))
+        main()"""
+    output = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True)
+    return set(output.splitlines()[-1].split())
+
+
 @pytest.mark.parametrize(
     "arguments", [["parse", "cats"], ["pronounce", "cats"], ["spell", "K AE T"]]
 )
 def test_a_dictionary_word_loads_no_compiler(angie, arguments):
     assert angie(*arguments).status == 0
-    command = [sys.executable, "-X", "importtime", "-m", "angie", *arguments]
-    run = subprocess.run(command, capture_output=True, text=True, check=True)
-    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    loaded = imported_by(*arguments)
     assert "numpy" in loaded
     assert not loaded & {"numba", "onnxruntime", "lark", "scipy", "joblib"}
+
+
+def test_one_guess_loads_only_the_compiler(angie):
+    assert angie("pronounce", "zorblat").status == 0
+    loaded = imported_by("pronounce", "zorblat")
+    assert "numba" in loaded
+    assert not loaded & {"onnxruntime", "lark", "scipy.linalg", "joblib"}

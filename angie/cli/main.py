@@ -39,6 +39,7 @@ COMMANDS = {
     "score pronunciations": "score_pronunciations:pronunciations",
 }
 GROUPS = {"train": "Make or retrain a part of a model.", "score": "Score results."}
+WITHOUT_SCIPY = {"parse", "pronounce", "spell", "phones", "align", "spot", "index", "recognize"}
 
 
 class _Messages(logging.Handler):
@@ -82,6 +83,11 @@ def build_app(arguments: list[str] | None = None) -> typer.Typer:
     return app
 
 
+def _hide_blas() -> None:
+    """numba imports much of SciPy just to see whether this is there. No kernel uses it."""
+    sys.modules.setdefault("scipy.linalg.cython_blas", None)  # type: ignore[arg-type]
+
+
 def main(arguments: list[str] | None = None) -> None:
     # Work is shared out by input, so a library's own threads would only break `--jobs`.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
@@ -96,7 +102,10 @@ def main(arguments: list[str] | None = None) -> None:
     log = logging.getLogger("angie")
     log.handlers = [_Messages()]
     log.setLevel(logging.INFO)
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # the process is the command's alone
+        arguments = sys.argv[1:]
+        if WITHOUT_SCIPY.intersection(arguments[:1]):
+            _hide_blas()
     try:
         build_app(arguments)(arguments, prog_name="angie")
     except AngieError as error:

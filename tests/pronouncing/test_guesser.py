@@ -15,6 +15,7 @@ from angie.search.decoder import EXACT
 from angie.sublexical.letters.graphones import Graphones
 from angie.sublexical.letters.known_morphs import EVIDENCE, KnownMorphs
 from angie.sublexical.letters.network import Network
+from angie.sublexical.letters.products import ZERO, product, small_product
 from angie.training.letters.guessers import questions, train_guesser
 
 
@@ -90,6 +91,16 @@ def test_relatives_are_trusted_as_far_as_their_affixes_deserve():
     guesses = graphones.encode(rows("tarting", "tArting", "tartic", "untart", "tartbalt", "a"))
     kinds = [[EVIDENCE[at] for at in np.flatnonzero(row)] for row in morphs.evidence(guesses)]
     assert kinds == [["other suffix"], [], [], ["other prefix"], ["compound"], []]
+
+
+@pytest.mark.parametrize("multiply", [product, small_product])
+def test_products_are_exact_up_to_the_extremes(multiply):
+    rng = np.random.default_rng(0)
+    left = rng.integers(1, 128, (3, 2048), np.uint8)
+    right = rng.integers(-127, 128, (2048, 5), np.int8)
+    left[0], left[1], right[:, 0], right[:, 1] = 127, 1, 127, -127
+    exact = (left.astype(np.int32) - ZERO) @ right.astype(np.int32)
+    np.testing.assert_array_equal(multiply(left, right), exact, strict=True)
 
 
 def test_the_network_runs_as_pytorch_trained_it(need_module):

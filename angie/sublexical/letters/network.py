@@ -18,11 +18,12 @@ from angie.kernels import vector_kernel
 from angie.networks import tanh
 from angie.rows import Rows
 from angie.sublexical.letters.graphones import Graphones
-from angie.sublexical.letters.products import ZERO, product
+from angie.sublexical.letters.products import ZERO, product, small_product
 
 CONTEXT = 3  # the graphones that a reader sees one by one
 _STATE_STEPS = ZERO - 1  # on each side of 0
 _BATCH_WORDS = 256  # keeps a layer's gates in the cache
+_FEW_WORDS = 3  # up to which numpy multiplies about as fast as ONNX Runtime
 
 
 class _Linear(NamedTuple):
@@ -98,21 +99,22 @@ class Network:
 
     def _encode(self, symbols: np.ndarray, starts: list[int]) -> np.ndarray:
         steps = list(pairwise(starts))
+        multiply = product if starts[1] > _FEW_WORDS else small_product
         gates, rows = self.first_gates, symbols.astype(np.int64)
         scale = np.ones(gates.shape[1], np.float32)
         states = np.empty((len(symbols), 2 * self.width), np.uint8)
         for layer, onward in enumerate(self.onward):
             if layer:
                 weights, scale = self.upward[layer - 1]
-                gates, rows = product(states, weights), np.arange(len(symbols))
+                gates, rows = multiply(states, weights), np.arange(len(symbols))
             for way, (weights, own_scale) in enumerate(onward):
                 last = np.full((starts[1], self.width), ZERO, np.uint8)
                 room = np.zeros(last.shape, np.float32), np.empty(4 * self.width, np.float32)
                 terms = (scale, own_scale, self.bias[layer, way])
                 for first, stop in steps[::-1] if way else steps:
-                    carried = product(last[: stop - first], weights)
+                    carried = multiply(last[: stop - first], weights)
                     _step(gates, rows[first:stop], carried, terms, way, room, last, states[first:])
-        hidden = product(states, self.projection.weights).astype(np.float32)
+        hidden = multiply(states, self.projection.weights).astype(np.float32)
         hidden *= self.projection.scale
         hidden += self.projection_bias
         return hidden

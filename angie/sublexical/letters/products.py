@@ -17,6 +17,14 @@ def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return _session().run(None, {"left": left, "right": right})[0]
 
 
+def small_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The same, for too few rows to repay loading ONNX Runtime.
+
+    The sums stay below 2**24, and so are exact in floats, while rows have at most 2,048 values.
+    """
+    return ((left.astype(np.float32) - ZERO) @ right.astype(np.float32)).astype(np.int32)
+
+
 @cache
 def _session() -> Any:
     return onnx_session(cached([], _graph))  # onnx is slow to import
