@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from angie.formats.phonemes import split_stress
-from angie.kernels import kernel
+from angie.kernels import in_place_kernel, inner_kernel, kernel
 from angie.model import Model, damaged
 
 Rule = tuple[str, str]  # (phoneme, letters)
@@ -173,7 +173,10 @@ def _affinity(counts: np.ndarray, letters: np.ndarray) -> np.ndarray:
 
 
 def _cut(entries: Sequence[Spelled], corpus: _Corpus, weights: np.ndarray) -> list[tuple[str, ...]]:
-    stops = _best_stops(corpus, weights).tolist()
+    shape = np.diff(corpus.phoneme_starts).max() + 1, np.diff(corpus.letter_starts).max() + 1
+    found = np.zeros(len(corpus.phonemes), np.int32)
+    _find_stops(corpus, weights, np.empty(shape), np.empty(shape, np.int32), found)
+    stops = found.tolist()
     return [
         tuple([word[a:b] for a, b in pairwise([0, *stops[first:last]])])
         for (word, _), (first, last) in zip(
@@ -182,7 +185,7 @@ def _cut(entries: Sequence[Spelled], corpus: _Corpus, weights: np.ndarray) -> li
     ]
 
 
-@kernel
+@inner_kernel
 def _weight(weights: np.ndarray, runs: np.ndarray, start: int, length: int, phoneme: int) -> float:
     """A rule's weight, above a floor that prefers runs holding a letter of that phoneme."""
     if length == 0:
@@ -230,17 +233,22 @@ def _expected_counts(corpus: _Corpus, weights: np.ndarray, step: int) -> np.ndar
     return counts
 
 
-@kernel
-def _best_stops(corpus: _Corpus, weights: np.ndarray) -> np.ndarray:
-    """Viterbi: for each phoneme, the offset in its word at which its letters stop."""
-    stops = np.zeros(len(corpus.phonemes), np.int32)
+@in_place_kernel
+def _find_stops(
+    corpus: _Corpus, weights: np.ndarray, best: np.ndarray, lengths: np.ndarray, stops: np.ndarray
+) -> None:
+    """Viterbi: for each phoneme, the offset in its word at which its letters stop.
+
+    `best` and `lengths` are room to work in, by [phonemes read, letters read].
+    """
     for entry in range(len(corpus.letter_starts) - 1):
         runs = corpus.runs[corpus.letter_starts[entry] : corpus.letter_starts[entry + 1]]
         first = corpus.phoneme_starts[entry]
         phonemes = corpus.phonemes[first : corpus.phoneme_starts[entry + 1]]
         longest = max(_LONGEST_RUN, len(runs) - len(phonemes) + 1)
-        best = np.full((len(phonemes) + 1, len(runs) + 1), -np.inf)
-        lengths = np.zeros(best.shape, np.int32)
+        for p in range(len(phonemes) + 1):
+            for start in range(len(runs) + 1):
+                best[p, start], lengths[p, start] = -np.inf, 0
         best[0, 0] = 0
         for p, phoneme in enumerate(phonemes):
             for start in range(len(runs) + 1):
@@ -254,4 +262,3 @@ def _best_stops(corpus: _Corpus, weights: np.ndarray) -> np.ndarray:
         for p in range(len(phonemes), 0, -1):
             stops[first + p - 1] = stop
             stop -= lengths[p, stop]
-    return stops
