@@ -56,9 +56,12 @@ def _read_weights(folder: PathLike | None) -> dict[str, np.ndarray]:
 
 
 def _download() -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    logging.getLogger("angie").info("Preparing the encoder (%s, 151 MB), once.", REPOSITORY)
+    # The checksum says whether a copy is right, so the hub need not be asked.
+    if isinstance(kept := try_to_load_from_cache(REPOSITORY, WEIGHTS_FILE), str):
+        return Path(kept)
+    logging.getLogger("angie").info("Downloading the encoder (%s, 151 MB), once.", REPOSITORY)
     try:
         return Path(hf_hub_download(REPOSITORY, WEIGHTS_FILE))
     except Exception as error:  # The hub's client passes on the faults of several libraries.

@@ -32,6 +32,7 @@ def no_hub(monkeypatch, tmp_path):
         raise ConnectionError
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
     monkeypatch.setenv("ANGIE_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv(encoder.FOLDER_VARIABLE, raising=False)
 
@@ -119,6 +120,12 @@ def test_without_the_hub_both_ways_on_are_named_and_work(request, angie, tmp_pat
     for cached in kept:
         cached.write_bytes(cached.read_bytes()[:-9] + b"tampered!")
     assert np.array_equal(load_front_end(folder).graph(SAMPLE).scores, expected.scores)
+
+
+def test_the_hub_is_not_asked_about_weights_that_are_here(monkeypatch):
+    path = encoder._download()
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
+    assert encoder._download() == path
 
 
 def test_other_weights_are_not_taken_for_the_encoder(no_hub, tmp_path):
