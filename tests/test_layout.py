@@ -2,8 +2,10 @@
 
 import ast
 import os
+import re
 import subprocess
 import sys
+import tomllib
 
 from angie.files import PACKAGE
 
@@ -51,6 +53,15 @@ def test_imports_run_downward():
                     upward.append(f"{relative} imports {module}")
     assert checked > 100
     assert upward == []
+
+
+def test_the_declared_dependencies_are_those_that_are_imported():
+    project = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    declared = project["dependencies"] + project["optional-dependencies"]["train"]
+    names = {re.match(r"\w+", requirement)[0] for requirement in declared}
+    imported = {name.split(".")[0] for path in PACKAGE.rglob("*.py") for name in imports_of(path)}
+    # The `cluster` extra brings `distributed` under Dask's name.
+    assert imported - sys.stdlib_module_names - {"angie", "distributed"} == names
 
 
 def test_help_loads_no_heavy_library():

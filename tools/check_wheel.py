@@ -16,7 +16,8 @@ from tools.data import ROOT
 
 MAX_BYTES = 40_000_000
 SAMPLE = ROOT / "corpora" / "samples" / "flight.flac"
-EXTRAS = ("torch", "dask", "distributed", "playwright", "pytest")
+DICTIONARY = ROOT / "corpora" / "dutch" / "words.tsv"
+EXTRAS = ("torch", "tokenizers", "dask", "distributed", "playwright", "pytest")
 # Each job's arguments, and a piece of what it must print.
 JOBS = [
     (["parse", "interested"], "interest + ed"),
@@ -27,15 +28,20 @@ JOBS = [
     (["index", SAMPLE, "--out", "index"], ""),
     (["spot", "index", "-k", "san francisco", "--format", "json"], '"keyword": "san francisco"'),
     (["recognize", SAMPLE], "flight"),
+    (["recognize", SAMPLE, "--jsgf", "air_travel", "--format", "json"], '"in_grammar": true'),
     (["grammar", "check", "angie/grammars/english"], ""),
+    (["train", "lexicon", DICTIONARY, "--out", "dutch"], ""),
+    (["parse", "water", "--model", "dutch"], "syllables"),
+    (["perplexity", SAMPLE.with_suffix(".txt")], "perplexity"),
+    (["score", "pronunciations", DICTIONARY, DICTIONARY], "word error 0.0%"),
 ]
 RUNNER = f"""
 import sys
 sys.modules.update(dict.fromkeys({EXTRAS}))
 import angie
 from angie.cli.main import main
-assert angie.__file__.startswith(sys.argv[1]), angie.__file__
-main(sys.argv[2:])
+assert angie.__file__.startswith(sys.argv.pop(1)), angie.__file__
+main()
 """
 
 
