@@ -37,6 +37,7 @@ _SYLLABIC, _NON_SYLLABIC = frozenset("\u0329\u030d"), frozenset("\u032f\u0311")
 _TIES = "\u0361\u035c"
 _TONES = "˥˦˧˨˩⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _BREAKS = " .‿|‖-"
+_AS_TYPED = str.maketrans("':0123456789", "ˈː⁰¹²³⁴⁵⁶⁷⁸⁹")  # a keyboard's stress, length and tone
 
 
 @lru_cache(maxsize=4096)
@@ -72,7 +73,7 @@ def segment_ipa(text: str) -> tuple[str, ...]:
     """Cut IPA that is written without spaces: `ˈt͡ʃaː.kʷa` gives `t͡ʃ ˈaː kʷ a`."""
     tokens: list[str] = []
     pending = ""  # a modifier with nothing before it opens the next phoneme, as in `ⁿd`
-    for character in text.replace("'", "ˈ").replace(":", "ː"):
+    for character in text.translate(_AS_TYPED):
         if character in _BREAKS or character in _STRESS_MARKS or character in _TONES:
             tokens.append(character)
             continue

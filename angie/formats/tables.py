@@ -19,7 +19,9 @@ COMMENT = re.compile(r"^\s*(#(\s.*)?|```\w*)$")  # `#1` and `#metoo` are words
 WORD_HEADING = (
     r"(head|key)? ?(words?|phrases?|terms?)|spelling|orthography|graphemes?|entry|lemma|input"
 )
-SOUND_HEADING = r".*(pron|phon|ipa|arpa|transcri|sound).*"
+SOUND_HEADING = (  # but not a column of sound files, or of counts of phonemes
+    r"(?!.*\b(audio|file|n|num|number|count|length)s?\b).*\b(pron|phon|ipa|arpa|transcri|sound).*"
+)
 
 _ABSENT = -1
 _SAMPLE_LINES = 200
@@ -57,7 +59,13 @@ class Table:
         """
         if not (header := self.find_header(*headings)):
             return False
-        columns = _columns(header.row.cells, [*headings, *optional])
+        names = header.row.cells
+        columns = _columns(names, [*headings, *optional])
+        others = ["" if at in columns else name for at, name in enumerate(names)]
+        for at, rival in zip(header.columns, _columns(others, headings), strict=True):
+            if rival != _ABSENT:
+                place = self.place(header.row)
+                log.warning("%s: the column %r is read, and not %r", place, names[at], names[rival])
         picked = (
             Row(line, [cells[at] if 0 <= at < len(cells) else "" for at in columns])
             for line, cells in self.rows_below(header)

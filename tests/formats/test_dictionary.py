@@ -23,6 +23,11 @@ def read(text):
         "cat\tK AE1 T\tnoun\nread\tR IY1 D\t0.5\ta verb\n",
         "cat: K AE1 T\nread = R IY1 D\n",
         "word phonemes\n!SIL SIL\n<unk> SPN\ncat K AE1 T\nread R IY1 D\n",
+        "cat [CAT] K AE1 T\nread [] R IY1 D\n",
+        "Name,Pronunciation\ncat,K AE1 T\nread,R IY1 D\n",
+        "id,English,ARPAbet,gloss\n1,cat,K AE1 T,pet\n2,read,R IY1 D,do\n",
+        "Wort;Aussprache\ncat;K AE1 T\nread;R IY1 D\n",
+        "word,participant,sound file,n_phones,phones\ncat,A,a.wav,3,K AE1 T\nread,B,,3,R IY1 D\n",
         "cat,K AE1 T,1\nread,R IY1 D,0.5\n",
         'My words;;\nNotes;Pronunciation;Word\n"a; b";K AE1 T;cat\n;;\n;R IY1 D;"read"\n',
     ],
@@ -39,11 +44,11 @@ def test_a_windows_file_with_probabilities(tmp_path):
 
 
 def test_a_list_of_ones_own_may_have_bare_words_and_phrases():
-    entries = parse_dictionary("zorb\nbig dad\nNew York\nblip b l ih p\n", "", bare_words=True)
+    entries = parse_dictionary("zorb\nbig dad\nSan José\nblip b l ih p\n", "", bare_words=True)
     assert [(entry.word, len(entry.phonemes)) for entry in entries] == [
         ("zorb", 0),
         ("big dad", 0),
-        ("New York", 0),
+        ("San José", 0),
         ("blip", 4),
     ]
 
@@ -60,6 +65,8 @@ def test_the_alphabet_keeps_its_own_case():
         ("K AE1 T\tcat\n", "words must come first"),
         ("cat\tK AE1 T\tK AA1 T\n", "a line of its own"),
         ("word,phones,prob\ncat,K AE1 T,n/a\n", "words.dict:2: 'n/a' is no probability"),
+        ("cat\tK AE1 T\nread\tR IY1 D, R EH1 D\n", "words.dict:2: 'D,' .* is no phoneme"),
+        ("cat /kæt/\nice cream /aɪskɹim/\n", "words.dict:2: '/' .* is no phoneme"),
         ("# nothing\n", "no entries"),
         ("a" * 300 + " EY1", "at most 256"),
     ],
@@ -76,6 +83,28 @@ def test_ipa_without_spaces_is_segmented():
         ("man", "m a˧˥ n"),
         ("ndai", "ⁿd a i̯ p ˌn̩"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "sounds"),
+    [
+        ("dog\tdɒɡ, dɔɡ ~ dɑɡ\nof\tʌv\n", ["d ɒ ɡ", "d ɔ ɡ", "d ɑ ɡ", "ʌ v"]),
+        ("car\tkɑː(ɹ)\n", ["k ɑː ɹ", "k ɑː"]),
+        ("马\tma214\n妈妈\tma1ma5\n", ["m a²¹⁴", "m a¹ m a⁵"]),
+        ("paka,paka,cat\nau,au,or\nmbwa,mbwa,dog\n", ["p a k a", "a u", "m b w a"]),
+        ("oeuf 9 f\neux 2\nbon b o~\n", ["9 f", "2", "b o~"]),
+        ("oeuf 1.0 9 f\nbon 12 b o~\n", ["9 f", "b o~"]),
+        ("妈\t0.5\tm a 1\n", ["m a 1"]),
+        ("phones\tF OW1 N Z\t1.0\tdictionary\tphones\n", ["F OW1 N Z"]),
+    ],
+)
+def test_phonemes_are_told_from_figures_remarks_and_punctuation(text, sounds):
+    assert [sound for _, sound in read(text)] == sounds
+
+
+def test_a_second_column_of_pronunciations_is_not_dropped_in_silence(caplog):
+    assert read("word,pron1,pron2\nread,R IY1 D,R EH1 D\n") == [("read", "R IY1 D")]
+    assert "'pron1' is read, and not 'pron2'" in caplog.text
 
 
 def test_spaced_ipa_keeps_its_own_units():
