@@ -101,9 +101,10 @@ def _hit(fields: Record) -> Hit | None:
     if "error" in fields:
         return None
     start, end, confidence = (float(fields[key]) for key in COLUMNS[2:])
-    if not (0 <= start <= end < math.inf and math.isfinite(confidence)):
-        raise ValueError("impossible numbers")
-    return Hit(str(fields["id"]), fields["keyword"].strip(), start, end, confidence)
+    keyword = fields["keyword"].strip()
+    if not (keyword and 0 <= start <= end < math.inf and math.isfinite(confidence)):
+        raise ValueError("no hit")
+    return Hit(str(fields["id"]), keyword, start, end, confidence)
 
 
 def _cells(hit: Hit) -> list[str]:

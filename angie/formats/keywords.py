@@ -51,15 +51,16 @@ def read_keywords(path: PathLike) -> list[Keyword]:
     )
     separators = SEPARATORS if is_spreadsheet(path) else next(found, "\t")
     table = parse_rows(text, source, separators, _IGNORED)
-    rows = _below_header(table) or _without_header(table)
-    keywords, thresholds = [], bool(_SPHINX_THRESHOLD.search(text))
-    for row in rows:
-        phrase, *others = [cell for cell in (cell.strip(",; ") for cell in row.cells) if cell] or [
-            ""
-        ]
+    if (rows := _below_header(table)) is None:
+        rows = _without_header(table)
+    filled = [[bare for cell in row.cells if (bare := cell.strip(",; "))] for row in rows]
+    # A whole number may be another way to write a keyword, but a column of them is weights.
+    weighted = len(filled) > 1 and all(cells[1:] and cells[-1].isdigit() for cells in filled)
+    keywords, thresholds = [], weighted or bool(_SPHINX_THRESHOLD.search(text))
+    for phrase, *others in filter(None, (cells[:-1] if weighted else cells for cells in filled)):
         alternatives = tuple(cell for cell in others if not _BARE_THRESHOLD.fullmatch(cell))
         thresholds |= len(alternatives) < len(others)
-        keywords += [Keyword(phrase, alternatives)] if phrase else []
+        keywords.append(Keyword(phrase, alternatives))
     if thresholds:
         log.warning(
             "%s: its thresholds are on another scale, such as PocketSphinx's, and are not used; "
@@ -79,11 +80,12 @@ def distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
     return [Keyword(text, tuple(alternatives)) for text, alternatives in merged.items()]
 
 
-def _below_header(table: Table) -> list[Row]:
+def _below_header(table: Table) -> list[Row] | None:
     """The column of keywords and those of alternatives: a note is nothing to listen for."""
     heading = f"{_HEADING}|{WORD_HEADING}|names?" if is_spreadsheet(table.source) else _HEADING
-    if not (header := table.find_header(heading)) or header.row is table.rows[-1]:
-        return []
+    header = table.find_header(heading)
+    if not header or (header.row is table.rows[-1] and not any(header.row.cells[1:])):
+        return None
     names, (first,) = header.row.cells, header.columns
     named = [at for at, name in enumerate(names) if name and at != first]
     unused = [at for at in named if not _ALTERNATIVES_HEADING.search(names[at].lower())]

@@ -44,11 +44,8 @@ def read_phone_map(path: PathLike) -> PhoneMap:
     phone_map = PhoneMap({}, {})
     for row in table.rows:
         place, text = table.place(row), "\t".join(row.cells).strip()
-        separator = (
-            _ARROW if _ARROW.search(text) else r"[\t,;]" if re.search(r"[\t,;]", text) else " "
-        )
-        sides = [_phones(side) for side in re.split(separator, text, maxsplit=1)]
-        if len(sides) < 2 or not all(sides):
+        sides = [_phones(side) for side in _sides(text)]
+        if len(sides) != 2 or not all(sides):
             raise InputError("expected `phone -> phone`, with `-` for nothing", place)
         source, target = sides[0], tuple(phone for phone in sides[1] if phone != "-")
         if phone_map.rules.setdefault(source, target) != target:
@@ -56,6 +53,12 @@ def read_phone_map(path: PathLike) -> PhoneMap:
             raise InputError(f"{' '.join(source)} is mapped otherwise on line {first}", place)
         phone_map.places.setdefault(source, place)
     return phone_map
+
+
+def _sides(text: str) -> list[str]:
+    if _ARROW.search(text):
+        return _ARROW.split(text)
+    return re.split(r"[\t,;]+", text) if re.search(r"[\t,;]", text) else text.split(maxsplit=1)
 
 
 def _phones(side: str) -> Phones:

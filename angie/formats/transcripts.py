@@ -12,7 +12,8 @@ from angie.formats.tables import COMMENT, Table, is_spreadsheet, parse_rows
 
 Rows = Iterator[tuple[Place, tuple[str, str]]]  # each an id and its text
 
-_TRN_ID = re.compile(r"\(([^()\s]+)\)$")
+_TRN_ID = re.compile(r"\(([^()\s]+)( -?\d+)?\)$")  # Sphinx adds a score
+_SENTENCE_MARK = re.compile(r"</?s>")
 _TABLE_ROW = re.compile(r'("[^"]*"|[^\s,;|]+)[,;|]|[^\t]+\t|\S+$')  # an id, then no mere space
 _ID_HEADING = (
     r"((utt(erance)?|audio|wav|recording|clip) ?)?(id|file ?(name|path)?|path)|utt\w*|audio"
@@ -70,7 +71,10 @@ def _rows(text: str, source: str) -> Rows:
             if "{" in line and " / " in line:
                 raise InputError("alternatives, { a / b }, are not read; keep one of them", place)
         pairs = zip(lines, filter(None, ids), strict=True)
-        return ((place, (key[1], line[: key.start()])) for (place, line), key in pairs)
+        return (
+            (place, (key[1], _SENTENCE_MARK.sub("", line[: key.start()])))
+            for (place, line), key in pairs
+        )
     if is_spreadsheet(source) or all(_TABLE_ROW.match(line) for _, line in lines):
         return _table_rows(parse_rows(text, source))
     split = ((place, [*line.split(maxsplit=1), ""]) for place, line in lines)
@@ -82,8 +86,8 @@ def _table_rows(table: Table) -> Rows:
     for row in table.rows:
         key, *cells = row.cells
         texts = [cell for cell in cells if cell]
-        if table.separator == "|":  # LJSpeech and its kin end with the text as it is said
-            texts = texts[-1:]
+        if table.separator == "|":  # LJSpeech and its kin: the text as said, and a speaker's number
+            texts = [text for text in texts if not text.isdigit()][-1:] or texts[:1]
         words_in_cells = table.separator == "\t" and " " not in "".join(texts)  # as Kaldi allows
         if not key or (len(texts) > 1 and not words_in_cells):
             message = "expected an id and one text, or a header that names the `id` and `text`"

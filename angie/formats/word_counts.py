@@ -1,5 +1,6 @@
 """Word counts: a word and a number in either order, as a spreadsheet or `uniq -c` writes them."""
 
+import logging
 import re
 from collections import defaultdict
 
@@ -10,11 +11,13 @@ from angie.formats.tables import WORD_HEADING, Row, Table, read_rows
 _COUNT = re.compile(r"\d{1,18}(\.\d+)?([eE][-+]?\d\d?)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([, ]\d{3}){1,5}")
 
+log = logging.getLogger("angie")
+
 
 def read_word_counts(path: PathLike) -> dict[str, float]:
-    """What stands above the first count is a title or a header."""
+    """With no header, what stands above the first count is a title."""
     table = read_rows(path, "\t;,")
-    if not table.take_header(WORD_HEADING, "(count|freq|occur).*"):
+    if not (has_header := table.take_header(WORD_HEADING, "(count|freq|occur).*")):
         table.rows = [Row(n, cells if cells[1:] else cells[0].split()) for n, cells in table.rows]
     pairs = [row.cells for row in table.rows if row.cells[1:]]
     numbers = [sum(_count(cells[at]) is not None for cells in pairs) for at in (0, 1)]
@@ -25,8 +28,10 @@ def read_word_counts(path: PathLike) -> dict[str, float]:
         word, number = (second, first) if numbers[0] > numbers[1] else (first, second)
         if word and (count := _count(number)) is not None and not any(more):
             counts[word] += count
-        elif counts:
+        elif counts or has_header:
             raise InputError("expected a word and its count", table.place(row))
+        elif row is table.rows[0]:
+            log.info("%s: what stands above the first count is not read", table.place(row))
     if not any(counts.values()):
         raise InputError("expected rows of a word and its count", Place(table.source))
     return dict(counts)

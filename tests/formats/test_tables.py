@@ -132,6 +132,21 @@ def test_counts_in_either_order_and_a_doubtful_point(tmp_path):
         read_word_counts(path)
 
 
+@pytest.mark.parametrize(
+    ("read", "text", "message"),
+    [
+        (read_word_counts, "word,count\nthe,n/a\ncat,3\n", "t.csv:2: expected a word and its"),
+        (read_keywords, "keyword,sounds like\n", "lists no keyword"),
+        (read_phone_map, "aa\taa\taa\n", "t.csv:1: expected `phone -> phone`"),
+        (SHEETS["hits"][0], "id,keyword,start,end,confidence\nTotal,,1,2,1\n", "2: expected a hit"),
+    ],
+)
+def test_a_row_that_is_no_entry_is_refused(tmp_path, read, text, message):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "t.csv")
+
+
 def test_no_written_cell_is_a_formula_and_each_reads_back():
     cells = ["=1+1", "@x", "-ing", "+a", "'=b", "'em", '"q', "-5"]
     line = row_text(cells)

@@ -15,6 +15,8 @@ from angie.formats.transcripts import parse_transcripts, read_label_file
         "# mine\n a \t Oh,\xa0cafe\u0301 \n\nb\t\n",
         "a\tOh,\tcafé\nb\n",
         ";; mine\nOh, café (a)\n(b)\n",
+        "<s> Oh, café </s> (a -1234)\n<s> </s> (b 0)\n",
+        "a|Oh, café|12\nb\n",
         'a,"Oh, café"\nb,\n',
         'a|"0", café|Oh, café\nb||\n',
         '{"text": "Oh, café", "id": "a"}\n{"id": "b", "error": "none"}\n',

@@ -36,6 +36,13 @@ def test_pocketsphinx_thresholds_get_one_message(tmp_path, caplog):
     assert caplog.text.count("another scale") == 1
 
 
+def test_a_column_of_weights_is_nothing_to_listen_for(tmp_path):
+    (tmp_path / "k").write_text("boston\t2\nnew york\t5\n")
+    assert read_keywords(tmp_path / "k") == [Keyword("boston"), Keyword("new york")]
+    (tmp_path / "k").write_text("emergency\t911\nboston\n")
+    assert read_keywords(tmp_path / "k")[0].alternatives == ("911",)
+
+
 def test_a_row_of_words_is_not_taken_for_a_phrase_in_silence(tmp_path, caplog):
     (tmp_path / "k").write_text("cat, dog, emu\n")
     assert len(read_keywords(tmp_path / "k")) == 1
