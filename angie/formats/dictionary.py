@@ -35,6 +35,7 @@ _SPACED_HEADER = re.compile(rf"({WORD_HEADING}) (?=\S+$){SOUND_HEADING}", re.IGN
 _FOREIGN_HEADER = re.compile(r"[A-Z]\w+\t[A-Z][a-zß-ž]{5,}(\t.*)?")  # `Wort`, `Aussprache`
 _MARKER = re.compile(r"<\S+>|\[\S+\]|\{\S+\}|\+\+\S+|!sil", re.IGNORECASE)
 _PHRASE = re.compile(r"[!-~]+( [a-z][a-z']+| [A-Z][a-z'ß-ž]+)+")
+_WORD_AND_LETTER = re.compile(r"[A-Za-z]{3,} [A-Za-z]")
 _DEFINITION = re.compile(r"([^\s:=].{0,255}?)(?::| ?=| -| –| ->) (.+)")  # `cat: K AE1 T`
 
 log = logging.getLogger("angie")
@@ -196,8 +197,10 @@ def _is_noise(row: _Row) -> bool:
 
 
 def _is_phrase(text: str) -> bool:
-    """Whether what follows the first word looks like more words: `New York`, `going to`."""
-    return bool(_PHRASE.fullmatch(text)) and not any(map(is_arpabet, text.split()[1:]))
+    """Whether what follows the first word looks like more words: `New York`, `vitamin D`."""
+    if _PHRASE.fullmatch(text):
+        return not any(map(is_arpabet, text.split()[1:]))
+    return bool(_WORD_AND_LETTER.fullmatch(text))
 
 
 def _is_spaced_out(text: str) -> bool:

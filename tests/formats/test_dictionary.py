@@ -44,11 +44,13 @@ def test_a_windows_file_with_probabilities(tmp_path):
 
 
 def test_a_list_of_ones_own_may_have_bare_words_and_phrases():
-    entries = parse_dictionary("zorb\nbig dad\nSan José\nblip b l ih p\n", "", bare_words=True)
+    text = "zorb\nbig dad\nSan José\nvitamin D\nblip b l ih p\n"
+    entries = parse_dictionary(text, "", bare_words=True)
     assert [(entry.word, len(entry.phonemes)) for entry in entries] == [
         ("zorb", 0),
         ("big dad", 0),
         ("San José", 0),
+        ("vitamin D", 0),
         ("blip", 4),
     ]
 
