@@ -1,5 +1,6 @@
 """`angie score spots`."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -47,6 +48,8 @@ def spots(
     from angie.formats.keywords import read_keywords
     from angie.formats.transcripts import line_id, read_transcripts
 
+    if not 0 <= threshold <= 1:
+        raise UsageError("--threshold is a probability, from 0 to 1")
     # CTM and Kaldi text cannot hold every id, so all are compared in the form that they can.
     hits = [replace(hit, id=line_id(hit.id)) for hit in read_hits(result)]
     lists = {str(path): [k.text for k in read_keywords(path)] for path in keywords or []}
@@ -82,7 +85,7 @@ def spots(
 
 
 def _check_reference(truth: "Reference", hours: float | None) -> None:
-    if not (truth.hours if hours is None else hours) > 0:
+    if not 0 < (truth.hours if hours is None else hours) < math.inf:
         raise UsageError("the length of the audio is not known: give it with --hours")
     if failed := [name for name, words in truth.words.items() if not words]:
         log.warning(

@@ -70,8 +70,8 @@ def align_tokens(
     """A cheapest alignment. Ties go to the diagonal, then to an insertion, as in sclite."""
     if len(reference) * len(hypothesis) > MAX_CELLS:
         raise InputError(
-            f"cannot compare {len(reference):,} tokens with {len(hypothesis):,} in one piece; "
-            "score shorter utterances"
+            f"cannot compare {len(reference):,} tokens with {len(hypothesis):,} in one piece: "
+            f"their product may be {MAX_CELLS:,} at most; score shorter utterances"
         )
     moves = _cheapest_moves(reference, hypothesis, costs)
     pairs: list[Pair] = []

@@ -20,6 +20,7 @@ from angie.formats.json_lines import is_json
 from angie.formats.recordings import Recording, find_recordings
 from angie.jobs.batches.batch import Failure, run_batch
 from angie.model import ModelLike
+from angie.text.folding import fold, without_punctuation
 
 log = logging.getLogger("angie")
 
@@ -35,8 +36,8 @@ class TimedWord(NamedTuple):
 @lru_cache(1 << 16)
 def plain_words(text: str) -> tuple[str, ...]:
     """Words as they are compared: without case, accents or the punctuation around them."""
-    bare = unicodedata.normalize("NFKD", text.replace("’", "'")).casefold()
-    return tuple(re.findall(r"\w+(?:'\w+)*", re.sub("[\u0300-\u036f]", "", bare)))
+    bare = unicodedata.normalize("NFKD", fold(text)).casefold()
+    return tuple(without_punctuation(re.sub("[\u0300-\u036f]", "", bare)))
 
 
 @dataclass

@@ -1,15 +1,12 @@
 """Word error rate, as NIST's sclite counts it by default: case is ignored, and nothing else."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from angie.evaluation.edits import EditCounts, Pair, align_tokens, count_edits
-from angie.text.folding import fold
+from angie.text.folding import fold, without_punctuation
 
 Transcripts = Mapping[str, Sequence[str]]
-
-_WORD = re.compile(r"\w+(?:'\w+)*")
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ def score_words(
 ) -> WordScore:
     def plain(words: Sequence[str]) -> list[str]:
         text = fold(" ".join(words))
-        return _WORD.findall(text) if strip_punctuation else text.split()
+        return without_punctuation(text) if strip_punctuation else text.split()
 
     return WordScore(
         {

@@ -15,6 +15,7 @@ from angie.jobs.words.word_structure import WordStructure
 from angie.model import ModelLike
 from angie.results import or_raise
 from angie.sublexical.language import Language
+from angie.text.folding import in_letters
 
 Source = Literal["dictionary", "guess"]
 
@@ -141,7 +142,7 @@ class Pronouncer:
     def _add_details(self, shown: list[tuple[Pronunciation, Saying]], stress: bool) -> None:
         words = [list(zip(way.words, way.phonemes, strict=True)) for _, way in shown]
         analyses = self._structure.analyses([word for own in words for word in own])
-        aligned = self._structure.letter_rules.align([(w.lower(), p) for w, p in analyses])
+        aligned = self._structure.letter_rules.align([(in_letters(w), p) for w, p in analyses])
         letters = dict(zip(analyses, aligned, strict=True))
         trees = self._structure.analyser.trees
         for (result, _), own in zip(shown, words, strict=True):

@@ -38,6 +38,8 @@ def test_hangul_is_read_by_its_letters(angie, tmp_path):
     train(angie, tmp_path, "나무\tn a m u\n누나\tn u n a\n소나무\ts o n a m u\n수노\ts u n o\n")
     pronouncer = Pronouncer(tmp_path / "model")
     assert pronouncer.pronounce("마소").pronunciations[0].phonemes == "m a s o"
+    known = pronouncer.pronounce("나무", details=True).pronunciations[0]
+    assert [len(letters) for letters, _ in known.alignment] == [1, 1, 1, 1]
     assert pronouncer.spell("m a s o").spellings[0].spelling == "마소"
 
 

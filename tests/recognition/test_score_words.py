@@ -51,3 +51,10 @@ def test_unrelated_files_are_refused(angie, tmp_path):
     run = angie("score", "words", tmp_path / "a", tmp_path / "b")
     assert run.status == 2
     assert "no id in common" in run.err
+
+
+def test_vowel_signs_are_no_punctuation(angie, tmp_path):
+    (tmp_path / "a").write_text("one किताब, दिन।\n", "utf-8")
+    (tmp_path / "b").write_text("one किताब दान\n", "utf-8")
+    run = angie("score", "words", tmp_path / "a", tmp_path / "b", "--strip-punctuation")
+    assert run.out.startswith("word error 50.0% of 2 words")

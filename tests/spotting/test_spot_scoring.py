@@ -122,3 +122,11 @@ def test_a_bad_hit_is_named_with_its_line(angie, files, line):
     run = angie("score", "spots", files / "reference", files / "hits")
     assert run.status == 2
     assert "hits:2" in run.err
+
+
+@pytest.mark.parametrize("option", ["--threshold=50", "--threshold=nan", "--hours=inf"])
+def test_an_impossible_figure_is_refused(angie, files, option):
+    (files / "hits").write_text("a 1 0 1 cat 0.9\n")
+    run = angie("score", "spots", files / "reference", files / "hits", option)
+    assert run.status == 2
+    assert option.partition("=")[0] in run.err

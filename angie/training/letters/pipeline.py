@@ -1,7 +1,6 @@
 """Trains all that a model knows about spelling: its normaliser, letter rules and two guessers."""
 
 import logging
-import unicodedata
 from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
@@ -17,6 +16,7 @@ from angie.jobs.guessing.guesser import PRONOUNCE_FILE, SPELL_FILE
 from angie.sublexical.language import Language
 from angie.sublexical.letters.graphones import by_letter, by_phoneme
 from angie.sublexical.letters.rules import LetterRules
+from angie.text.folding import in_letters
 from angie.text.normaliser import Normaliser
 from angie.training.letters.guessers import train_guesser
 from angie.training.letters.rules import letter_seeds, missing_rules_text
@@ -31,7 +31,7 @@ log = logging.getLogger("angie")
 def train_letters(language: Language, entries: Sequence[Entry], *, network: bool = True) -> None:
     """Writes into the language's model, which must already have its grammar and its columns."""
     model, grammar, columns = language.model, language.grammar, partial(ColumnScores, language)
-    spelled = list(dict.fromkeys((_letters(entry.word), entry.phonemes) for entry in entries))
+    spelled = list(dict.fromkeys((in_letters(entry.word), entry.phonemes) for entry in entries))
     rules, alignments = LetterRules.learn(spelled, letter_seeds(grammar))
     rules.save(model)
     write_text(model.folder / LEARNED_RULES_FILE, missing_rules_text(grammar, rules))
@@ -54,14 +54,6 @@ def train_letters(language: Language, entries: Sequence[Entry], *, network: bool
             stored = train_guesser(words, columns=scorer, effort=effort * network, advance=advance)
             model.write_arrays(name, *stored)
             progress.update(task, completed=1)
-
-
-def _letters(word: str) -> str:
-    """Lower case, with Hangul's syllable blocks taken apart, since their parts are its letters."""
-    word = word.lower()
-    if word.isascii():
-        return word
-    return "".join(unicodedata.normalize("NFD", c) if "가" <= c <= "힣" else c for c in word)
 
 
 def _normaliser(entries: Sequence[Entry], letters: set[str]) -> Normaliser:
