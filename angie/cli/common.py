@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ import typer
 
 from angie.errors import AngieError, Place, UsageError
 from angie.files import replacing
+from angie.formats.phonemes import is_arpabet
 from angie.formats.tables import SOUND_HEADING, WORD_HEADING, read_list, row_text
 
 log = logging.getLogger("angie")
@@ -97,6 +99,20 @@ def text_inputs(
     if not arguments and file is None:
         raise UsageError("there is no input: give some as arguments, or with --file")
     typed = [argument.strip() for argument in arguments or [] if argument.strip()]
+    if doubt := _doubt_about(typed, phones):
+        log.warning(doubt)
     if file is None:
         return typed
     return typed + read_list(file, SOUND_HEADING if phones else WORD_HEADING)
+
+
+def _doubt_about(typed: list[str], phones: bool) -> str | None:
+    """Slips that would give an answer, but not the one wanted."""
+    for text in typed:
+        if "." in text and os.path.isfile(text):  # noqa: PTH113 - Path raises on a long name
+            return f"{text} is taken as typed; to read that file, give it with --file"
+        if not phones and any(each[-1] in "012" and is_arpabet(each) for each in text.split()):
+            return f"{text} is read as words; phonemes go to `spell` or `parse --phones`, in quotes"
+    if phones and typed[1:] and all(map(is_arpabet, typed)):
+        return "each argument is one input; put a word's phonemes together in quotes"
+    return None

@@ -71,7 +71,6 @@ def init(
     out: Annotated[Path, typer.Option(help="The grammar file to write.")],
 ) -> None:
     """Draft a commented grammar from a dictionary."""
-    from angie.files import write_text
     from angie.formats.dictionary import read_dictionary
     from angie.grammar.loading import MAIN_FILE
     from angie.training.dictionary.starter_grammar import starter_grammar
@@ -79,8 +78,10 @@ def init(
     target = out / MAIN_FILE if out.is_dir() else out
     if target.is_file() and target.stat().st_size:
         raise UsageError(f"{target} exists; remove it or name another file")
-    write_text(target, starter_grammar(read_dictionary(dictionary)))
-    log.info("Wrote %s. Next: angie grammar coverage %s %s", target, target, dictionary)
+    with output(target) as results:
+        results.stream.write(starter_grammar(read_dictionary(dictionary)))
+    if target.is_file():
+        log.info("Wrote %s. Next: angie grammar coverage %s %s", target, target, dictionary)
 
 
 @app.command()

@@ -13,6 +13,7 @@ from angie.cli.common import (
     OutOption,
     WordsOption,
     format_for,
+    log,
     output,
     text_inputs,
 )
@@ -60,6 +61,8 @@ def parse(
         raise UsageError("--explain needs --format table or json")
     in_phones = kind == "phones"
     inputs = text_inputs(word, file, phones=in_phones) if word or file or not phones else []
+    if words and (in_phones or not inputs):
+        log.warning("--words is for typed words; in phones, only the model's words are found")
     batches = (inputs, in_phones), (text_inputs(phones, None) if phones else [], True)
     drawn = []
     with output(out) as results:

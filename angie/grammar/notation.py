@@ -42,6 +42,9 @@ def read_statements(text: str, file: str, faults: list[GrammarError]) -> Iterato
         raise GrammarError(
             f"a grammar file holds at most {MAX_CHARACTERS:,} characters", Place(file)
         )
+    if text.lstrip().startswith("#JSGF"):
+        message = "this is a JSGF grammar of sentences, which `angie recognize --jsgf` reads"
+        raise GrammarError(message, Place(file))
     reader = _Reader(text, file)
     for tree in reader.trees(faults):
         try:

@@ -27,6 +27,7 @@ _IN_PLACE = [
     (r"(?<=[a-zA-Z])/(?=[a-zA-Z])", ["", "slash"]),
     (r"(?<=\d)(?:am|AM)\b", ["a. m."]),
     (r"(?<=\d)(?:pm|PM)\b", ["p. m."]),
+    (r"(?<=\d)mm\b", ["millimeters", "m. m."]),  # the dictionary's `mm` is a hum
     (r"(?<=°)C\b", ["celsius", "c."]),
     (r"(?<=°)F\b", ["fahrenheit", "f."]),
 ]

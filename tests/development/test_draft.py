@@ -58,6 +58,12 @@ def test_init_writes_letter_rules_and_overwrites_nothing(angie, tmp_path):
     assert angie("grammar", "init", words, "--out", grammar).status == 0
     assert "k k! -> c" in grammar.read_text("utf-8")
     assert angie("grammar", "check", grammar).status == 0
+    assert angie("grammar", "init", words, "--out", "-").out == grammar.read_text("utf-8")
     grammar.write_text("// mine")
     assert angie("grammar", "init", words, "--out", grammar).status == 2
     assert grammar.read_text() == "// mine"
+
+
+def test_a_dictionary_of_syllables_is_refused_for_their_number(angie, tmp_path):
+    words = write_words(tmp_path, {f"w{n}": f"p{n} a" for n in range(1000)})
+    assert "at most 999 phonemes" in angie("grammar", "init", words, "--out", tmp_path / "g").err

@@ -54,6 +54,7 @@ def readings(text, normaliser=ENGLISH, known=KNOWN):
         ("YouBox", "you box"),
         ("box.com", "box dot com"),
         ("3rd", "third"),
+        ("5mm", "five millimeters"),
         ("7:30", "seven thirty"),
         ("7:05", "seven oh five"),
         ("1984", "nineteen eighty four"),

@@ -154,6 +154,37 @@ def test_an_edit_of_the_grammar_changes_the_parses(parser, tmp_path):
     assert edited.parse("campers").words[0].morphs == ["camp", "er", "s"]
 
 
+def test_a_word_with_a_phoneme_that_the_grammar_lacks_fails_alone(angie, tmp_path):
+    (grammar := tmp_path / "g").write_text(
+        "layer word\nWORD -> k ae t\nlayer phoneme\nsymbols k ae t\n"
+        "tier dictionary\nk -> K; ae -> AE1; t -> T\n"
+    )
+    run = angie("parse", "cat", "dog", "Cat", "--grammar", grammar, "--format", "json")
+    assert (run.status, ["error" in each for each in run.records]) == (1, [False, True, False])
+
+
+@pytest.mark.parametrize("typed", ["/bɛd/", "/bed/", "b e d"])
+def test_ipa_between_slashes_or_in_plain_letters(parser, typed):
+    assert parser.parse_phones(typed).words[0].phonemes == "B EH D"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["parse", "--phones", "K", "AE1", "T"], "in quotes"),
+        (["spell", "AY1", "OW1"], "in quotes"),
+        (["pronounce", "list.txt"], "--file"),
+        (["parse", "--phones", "K AE1 T", "--words", "list.txt"], "--words is for typed words"),
+        (["parse", "cat", "--grammar", "orders.jsgf"], "recognize --jsgf"),
+    ],
+)
+def test_a_likely_slip_gets_advice(angie, tmp_path, monkeypatch, arguments, advice):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "list.txt").write_text("cat\n")
+    (tmp_path / "orders.jsgf").write_text("#JSGF V1.0;\npublic <s> = stop;\n")
+    assert advice in angie(*arguments).err
+
+
 def test_the_formats(angie):
     assert "| k! " in angie("parse", "cat").out
     brackets = angie("parse", "cat", "--format", "brackets").out

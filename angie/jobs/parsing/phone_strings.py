@@ -69,6 +69,10 @@ class PhoneStrings:
         return Alphabet(self.language.phone_rules)
 
     @cached_property
+    def _typed(self) -> TypedPhonemes:
+        return TypedPhonemes(self.language)
+
+    @cached_property
     def _structure(self) -> WordStructure:
         return WordStructure(self.language)
 
@@ -90,7 +94,7 @@ class PhoneStrings:
         dictionary = self._phonemes.numbers.keys() >= set(names)
         if not dictionary and not self._phones.numbers.keys() >= set(names):
             try:
-                words = [list(TypedPhonemes(self.language).read(word)) for word in words]
+                words = [list(self._typed.read(" ".join(word))) for word in words]
             except InputError:
                 raise self._unknown(names) from None
             names, dictionary = [name for word in words for name in word], True

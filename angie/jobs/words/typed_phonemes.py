@@ -36,7 +36,9 @@ class TypedPhonemes:
         if not tokens or len(tokens) > MAX_WORD_LENGTH or len(text) > 8 * MAX_WORD_LENGTH:
             raise InputError(f"a pronunciation has from 1 to {MAX_WORD_LENGTH} phonemes")
         ways = [tuple(tokens), tuple(text.upper().split()), tuple(text.lower().split())]
-        if not text.isascii() or not self._in_arpabet:
+        # Plain letters are IPA only between slashes or one by one: `bed` is a spelling.
+        is_ipa = not text.isascii() or typed[0] in ("/", "[") or max(map(len, tokens)) == 1
+        if is_ipa or not self._in_arpabet:
             ways += [self._joined(segment_ipa(text)), ipa_to_arpabet(segment_ipa(text))]
         for way in ways:
             for phonemes in way, without_stress(way):

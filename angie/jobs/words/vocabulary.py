@@ -94,7 +94,12 @@ class Vocabulary:
             if isinstance(each, Sayings)
             for way in self._guessing.likely(each)
         ]
-        analyses = self._structure.analyses([word for way in ways for word in _pronounced(way)])
+        try:
+            analyses = self._structure.analyses([word for way in ways for word in _pronounced(way)])
+        except InputError as error:  # halving finds the texts that the grammar has no parse near
+            if not (half := len(texts) // 2):
+                return [error]
+            return self.look_up(texts[:half]) + self.look_up(texts[half:])
         terms: list[Term | InputError] = []
         for text, each in zip(texts, found, strict=True):
             if isinstance(each, InputError):

@@ -14,12 +14,14 @@ from string import Template
 from angie.errors import InputError
 from angie.formats.dictionary import Entry, phoneme_inventory
 from angie.formats.phonemes import PRIMARY, SECONDARY, is_arpabet, is_vowel, split_stress
+from angie.grammar.faults import MAX_SYMBOLS
 from angie.grammar.notation import quote
 from angie.grammar.rules import EDGE_NAME
 
 CLUSTER_SHARE = 0.0002  # of the entries must have a cluster for it to be listed
 ONSET_SHARE = 0.01  # of a consonant's uses before a vowel must begin words for it to be an onset
 LONGEST_CLUSTER = 4
+MAX_PHONEMES = MAX_SYMBOLS // 2 - 1  # a consonant has a second symbol, for onsets
 LINE_WIDTH = 100
 _MORPHS = ("PREFIX", "ROOT", "SUFFIX", "INFLECTION", "MORE")
 _STRESS_MARKS = {PRIMARY: "+", SECONDARY: "~"}
@@ -32,6 +34,11 @@ def draft_grammar(entries: Sequence[Entry]) -> str:
     inventory = phoneme_inventory(entries)
     if EDGE_NAME in inventory:
         raise InputError(f"{EDGE_NAME} stands for the word edge, so it cannot be a phoneme")
+    if len(inventory) > MAX_PHONEMES:
+        raise InputError(
+            f"a drafted grammar has at most {MAX_PHONEMES} phonemes, not {len(inventory):,}; "
+            "put spaces between phonemes, not between syllables or words"
+        )
     vowels = find_vowels(entries)
     consonants = sorted(inventory.keys() - vowels)
     if not vowels or not consonants:
