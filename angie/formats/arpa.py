@@ -26,6 +26,7 @@ NEVER = -99.0  # the format's log10 of zero
 
 _COUNT = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})", re.IGNORECASE)
 _SECTION = re.compile(r"\\(\d{1,9})-grams:", re.IGNORECASE)
+_FIELD = re.compile(r"[^ \t]+")  # KenLM and SRILM keep a no-break space inside a word
 _MEMBER = re.compile(r"class\s+(\[\S+\])\s+(\d*\.?\d+(?:e-?\d+)?)\s+(\S+)")
 
 Table = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -42,7 +43,8 @@ class Arpa(NamedTuple):
 
 def read_arpa(path: PathLike) -> Arpa:
     name = str(path)
-    lines = ((n, line.strip()) for n, line in numbered_lines(text_blocks(path, MAX_BYTES), name))
+    numbered = numbered_lines(text_blocks(path, MAX_BYTES), name)
+    lines = ((number, line.strip(" \t")) for number, line in numbered)
     classes: Classes = {}
     for _, line in lines:
         if line.lower() == "\\data\\":
@@ -66,7 +68,7 @@ def read_arpa(path: PathLike) -> Arpa:
                     raise ValueError(f"a language model's order may be {MAX_ORDER} at most")
                 sections.append(_Section(len(sections) + 1, tokens, words))
             elif sections:
-                sections[-1].add(line.split())
+                sections[-1].add(line.split() if line.isascii() else _FIELD.findall(line))
             elif count := _COUNT.fullmatch(line):
                 declared[int(count[1])] = int(count[2])
             else:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from angie.errors import InputError, UsageError
+from angie.formats.arpa import read_arpa
 from angie.sentence.word_model import WordModel
 from angie.sentence.word_network import read_word, word_score
 from angie.training.word_model import train_word_model
@@ -50,6 +51,11 @@ def test_arpa_as_other_tools_write_it(tmp_path, saved):
     assert model.words == ["</s>", "<unk>", "yes", "no"]
     assert log10(model, "yes no") == pytest.approx(-0.2 - 0.3 - 0.5)
     assert log10(model, "no yes <unk>") == pytest.approx(-0.25 - 0.7 - 0.6 - 0.1 - 1.0 - 0.5)
+
+
+def test_an_arpa_word_may_hold_a_no_break_space(tmp_path):
+    (tmp_path / "lm").write_text(ARPA.replace("YES", "oui\xa0!"), "utf-8")
+    assert read_arpa(tmp_path / "lm").words[2:] == ["oui\xa0!", "NO"]
 
 
 @pytest.mark.parametrize(
