@@ -17,8 +17,8 @@ from angie.formats.dictionary import read_dictionary
 from angie.formats.parse_text import parse_brackets
 from angie.formats.phone_strings import read_transcriptions
 from angie.grammar.compiler import BETWEEN_WORDS, ColumnAutomaton
-from angie.grammar.loading import GrammarLike, load_grammar
-from angie.grammar.rules import Grammar
+from angie.grammar.loading import load_grammar
+from angie.grammar.rules import Grammar, GrammarLike
 from angie.jobs.parsing.strings import Reading, StringParser, Tokens
 from angie.model import Model, ModelLike
 from angie.search.decoder import Decoder

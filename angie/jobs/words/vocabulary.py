@@ -32,7 +32,6 @@ class Guessing(NamedTuple):
 
 
 FEW_GUESSES = Guessing(3, 0.1)
-MANY_GUESSES = Guessing(6, 0.03)  # a keyword is lost if none is near, and a wrong one costs little
 
 
 @dataclass(frozen=True)

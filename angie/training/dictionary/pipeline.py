@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from angie.errors import InputError, Place
 from angie.files import PathLike, read_text, write_text
 from angie.formats.dictionary import Entry, phoneme_inventory
-from angie.grammar.loading import MAIN_FILE, GrammarLike, load_grammar, save_grammar
+from angie.grammar.loading import MAIN_FILE, load_grammar, save_grammar
+from angie.grammar.rules import GrammarLike
 from angie.jobs.words.analysis import Analyser, Analysis
 from angie.model import Model
 from angie.sublexical import counts
