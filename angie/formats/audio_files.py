@@ -35,10 +35,14 @@ Blocks = Iterator[tuple[np.ndarray, int]]
 
 def file_blocks(path: Path, second: int) -> Blocks:
     """The samples from `second` on."""
-    sound = _plain_sound(path)
-    yield from (
-        _ffmpeg_blocks(path, second) if sound is None else _sndfile_blocks(sound, path, second)
-    )
+    if (sound := _plain_sound(path)) is not None:
+        with sound:
+            if _is_cut_off(sound, path):
+                raise InputError(CUT_OFF)
+            if sound.subtype != "OPUS":  # FFmpeg decodes that in half the time
+                yield from _sndfile_blocks(sound, second)
+                return
+    yield from _ffmpeg_blocks(path, second)
 
 
 def channel_count(path: Path) -> int:
@@ -62,20 +66,17 @@ def _plain_sound(path: Path) -> soundfile.SoundFile | None:
         raise InputError(error.strerror or str(error)) from None
 
 
-def _sndfile_blocks(sound: soundfile.SoundFile, path: Path, second: int) -> Blocks:
-    with sound:
-        if _is_cut_off(sound, path):
-            raise InputError(CUT_OFF)
-        try:
-            if second * sound.samplerate >= sound.frames:
-                return
-            if second:
-                sound.seek(second * sound.samplerate)
-            size = min(BLOCK_SECONDS * sound.samplerate, MAX_BLOCK_VALUES // sound.channels)
-            while len(block := sound.read(size, dtype="float32")):
-                yield block, sound.samplerate
-        except soundfile.LibsndfileError as error:
-            raise InputError(f"the file is cut off or damaged ({error.error_string})") from None
+def _sndfile_blocks(sound: soundfile.SoundFile, second: int) -> Blocks:
+    try:
+        if second * sound.samplerate >= sound.frames:
+            return
+        if second:
+            sound.seek(second * sound.samplerate)
+        size = min(BLOCK_SECONDS * sound.samplerate, MAX_BLOCK_VALUES // sound.channels)
+        while len(block := sound.read(size, dtype="float32")):
+            yield block, sound.samplerate
+    except soundfile.LibsndfileError as error:
+        raise InputError(f"the file is cut off or damaged ({error.error_string})") from None
 
 
 def _is_cut_off(sound: soundfile.SoundFile, path: Path) -> bool:
