@@ -14,12 +14,14 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
+from angie.errors import GrammarError
 from angie.sentence.counts import BOUNDARY
 from angie.sentence.phrase import Phrase
 from angie.sentence.rule_network import Move, Position, RuleNetwork, Trail, phrase_from
 
 _UNBEGUN = (-1, BOUNDARY)
 QUANTUM = 1 / 32  # nats; without trees, scores are rounded to this, so that near states merge
+MOST_WAYS, WAYS_FOR_A_NODE = 20_000, 4  # a grammar that is only large is given room for its size
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,9 @@ class Chart:
                 waiting[str(rule)].append(
                     Item(target, goal, score + step, self._keep(trail + passed))
                 )
+        corners = 0
         for rule, items in waiting.items():
+            self._check_ways(corners := corners + len(self._corners(rule).climb), rule)
             best, returns = self.normalised(items)
             found.append(Prospect(self._corners(rule).fan, self._goal(rule, returns), best, ()))
         return found
@@ -125,7 +129,7 @@ class Chart:
         agenda = [(-item.score, next(order), item) for item in scanned]
         heapq.heapify(agenda)
         seen = set()
-        open_items = []
+        open_items, places, ways = [], set(), 0
         final, tree = None, None
         while agenda:
             item = heapq.heappop(agenda)[2]
@@ -133,8 +137,11 @@ class Chart:
             if (position, goal) in seen:
                 continue
             seen.add((position, goal))
-            ending = self.network.ending(position)
-            if len(self.network.moves(position)) > (ending is not None):
+            ending, moves = self.network.ending(position), self.network.moves(position)
+            if position not in places:
+                places.add(position)
+                self._check_ways(ways := ways + len(moves), self.network.rule_at(position))
+            if len(moves) > (ending is not None):
                 open_items.append(item)
             if ending is None:
                 continue
@@ -158,6 +165,14 @@ class Chart:
             for successor in following:
                 heapq.heappush(agenda, (-successor.score, next(order), successor))
         return Column(tuple(open_items), final, tree)
+
+    def _check_ways(self, count: int, rule: str) -> None:
+        """A long run of like optional parts would take time by the square of its length."""
+        if count > MOST_WAYS + WAYS_FOR_A_NODE * len(self.network):
+            raise GrammarError(
+                f"the grammar is too ambiguous at <{rule}>: there are more than {MOST_WAYS:,} ways "
+                "to go on after one word. Write a run of like optional parts with * or +"
+            )
 
     def _keep(self, trail: Trail) -> Trail:
         return trail if self._trees else ()

@@ -70,6 +70,9 @@ class RuleNetwork:
         self._find_empty_matches()
         self._plain_moves = cache(self._closure)
 
+    def __len__(self) -> int:
+        return len(self._nodes)
+
     def entry(self, rule: str) -> Position:
         return self._entries[rule], BOUNDARY
 
