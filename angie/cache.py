@@ -27,6 +27,14 @@ def announce_compiling() -> None:
     logging.getLogger("angie").info("Compiling; later runs will not need to.")
 
 
+@cache
+def report_no_cache() -> None:
+    logging.getLogger("angie").warning(
+        "%s cannot be written, so every run will compile; name another folder with $ANGIE_CACHE",
+        cache_folder(),
+    )
+
+
 def cached(key: Key, build: Callable[[], Value], *types: type) -> Value:
     """What `build` gives: a nest of arrays, plain values and records of `types`.
 
@@ -40,8 +48,11 @@ def cached(key: Key, build: Callable[[], Value], *types: type) -> Value:
         return value
     announce_compiling()
     value = build()
-    with suppress(OSError):
+    try:
         write_snapshot(path, value, types)
+    except OSError:
+        report_no_cache()
+    with suppress(OSError):
         _evict(path.parent)
     return value
 

@@ -4,6 +4,7 @@ numba takes longer to load than a small job takes to run, so it waits for a kern
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial, update_wrapper
 from pickle import UnpicklingError
 from threading import RLock
@@ -11,8 +12,9 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from angie.cache import announce_compiling
+from angie.cache import announce_compiling, report_no_cache
 from angie.code_digest import code_digest
+from angie.files import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -69,14 +71,21 @@ class _Kernel:
                         names[name] = names[name]._prepare()
                 # numba notices edits to a kernel's own file alone, but keeps each name apart.
                 function.__qualname__ += "_" + code_digest(function.__module__)[:12]
-                compiler = partial(
-                    _numba().njit, function, error_model="numpy", no_cfunc_wrapper=True
-                )
-                try:
-                    self._dispatcher = compiler(**self._options)
-                except RuntimeError:  # there is no folder that numba may write its cache in
-                    self._dispatcher = compiler(**self._options | {"cache": False})
+                self._dispatcher = _dispatcher(function, self._options)
             return self._dispatcher
+
+
+def _dispatcher(function: Any, options: dict[str, bool]) -> Any:
+    """numba raises RuntimeError if it may write neither beside the package nor in the home."""
+    numba = _numba()
+    compiler = partial(numba.njit, function, error_model="numpy", no_cfunc_wrapper=True, **options)
+    with suppress(RuntimeError):
+        return compiler()
+    numba.config.CACHE_DIR = str(cache_folder() / "kernels")
+    with suppress(RuntimeError):
+        return compiler()
+    report_no_cache()
+    return compiler(cache=False)
 
 
 @cache

@@ -78,10 +78,12 @@ def test_a_damaged_file_is_built_again(folder):
     assert squares.builds == 1 + 2 * len(places)
 
 
-def test_a_cache_that_cannot_be_written_costs_only_time(folder):
+def test_a_cache_that_cannot_be_written_costs_only_time(folder, caplog):
+    cache.report_no_cache.cache_clear()
     folder.parent.write_text("a file is in the way")
     squares = Squares()
     assert squares.get() == squares.get() == [n * n for n in range(100)]
+    assert caplog.text.count("$ANGIE_CACHE") == 1
 
 
 def test_a_files_content_counts_and_not_its_date_or_size(folder, tmp_path):
@@ -118,7 +120,9 @@ def test_an_edit_of_a_models_grammar_takes_effect(folder, tmp_path, included):
         assert Language(model).grammar == load_grammar(model / "grammar")
 
 
-def test_a_kernel_survives_damage_and_notices_an_edit_of_what_it_imports(tmp_path):
+@pytest.fixture
+def copy(tmp_path):
+    """Of the package's own modules, with one more that holds a kernel."""
     copy = tmp_path / "angie"
     copy.mkdir()
     for module in PACKAGE.glob("*.py"):
@@ -127,14 +131,30 @@ def test_a_kernel_survives_damage_and_notices_an_edit_of_what_it_imports(tmp_pat
         "from angie.inner import step\nfrom angie.kernels import kernel\n"
         "@kernel\ndef run():\n    return step()\n"
     )
+    return copy
 
+
+def run_kernel(copy, answer, **variables):
+    (copy / "inner.py").write_text(
+        f"from angie.kernels import inner_kernel\n@inner_kernel\ndef step(): return {answer}\n"
+    )
+    command = [sys.executable, "-B", "-c", "from angie.outer import run; print(run())"]
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    return int(subprocess.check_output(command, cwd=copy.parent, env=environment))
+
+
+def test_a_read_only_install_without_a_home_keeps_kernels_in_the_cache(copy, folder, capfd):
+    (blocked := copy / "__pycache__").write_text("a file is in the way")
+    homeless = {"HOME": blocked, "XDG_CACHE_HOME": blocked, "NUMBA_CACHE_DIR": ""}
+    assert run_kernel(copy, 1, **homeless) == 1
+    assert list(folder.parent.rglob("*.nbc"))
+    assert run_kernel(copy, 1, **homeless, ANGIE_CACHE=blocked) == 1
+    assert capfd.readouterr().err.count("$ANGIE_CACHE") == 1
+
+
+def test_a_kernel_survives_damage_and_notices_an_edit_of_what_it_imports(copy, tmp_path):
     def run(answer):
-        (copy / "inner.py").write_text(
-            f"from angie.kernels import inner_kernel\n@inner_kernel\ndef step(): return {answer}\n"
-        )
-        command = [sys.executable, "-B", "-c", "from angie.outer import run; print(run())"]
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "numba")}
-        return int(subprocess.check_output(command, cwd=tmp_path, env=environment))
+        return run_kernel(copy, answer, NUMBA_CACHE_DIR=tmp_path / "numba")
 
     assert (run(1), run(2)) == (1, 2)
     stored = list((tmp_path / "numba").rglob("*.nb?"))
