@@ -169,7 +169,7 @@ def test_a_grammar_too_ambiguous_to_parse_is_refused_and_a_large_one_is_not():
     chain = "".join(f"<r{n}> = a <r{n + 1}> | <r{n + 1}>;" for n in range(1000))
     for text in f"public <s> = {'[a] ' * 500};", f"public {chain} <r1000> = a;":
         with pytest.raises(GrammarError, match="too ambiguous"):
-            SentenceParser(parse_jsgf(text)).parse(["a", "a"])
+            ParserAutomaton(SentenceParser(parse_jsgf(text))).score(["a", "a"])
     names = " | ".join(f"name{n}" for n in range(25_000))
     parser = SentenceParser(parse_jsgf(f"public <s> = call [now] ({names}) {'[a] ' * 50};"))
     assert parser.parse(["call", "name7", "a", "a"])

@@ -18,7 +18,7 @@ import numpy as np
 from angie.evaluation.pronunciations import Answers, answers_of, score_pronunciations
 from angie.formats.phonemes import without_stress
 from angie.grammar.loading import load_grammar
-from angie.grammar.rules import EDGE_NAME
+from angie.grammar.rules import EDGE_NAME, LETTER_TIER
 from angie.jobs.guessing.guesser import Guesser
 from angie.jobs.words.sayings import Sayer
 from angie.jobs.words.word_structure import WordStructure
@@ -32,7 +32,7 @@ from angie.sublexical.letters.rules import LetterRules, Spelled
 from angie.sublexical.variant_compiler import compile_variants
 from angie.sublexical.variants import Variants, events_in
 from angie.training.letters.guessers import counted_parts, hold_out, questions
-from angie.training.letters.rules import LETTER_TIER, missing_rules_text
+from angie.training.letters.rules import missing_rules_text
 from angie.training.letters.weights import tune
 from tools.pronouncing.benchmark import WORK, entries_of, our_model
 
