@@ -141,6 +141,24 @@ def test_classes_and_multiwords_with_and_without_the_parser(jsgf):
         assert result.in_grammar is (jsgf and "home" not in text)
 
 
+def test_a_multiword_supports_its_own_words():
+    text = [["going_to", "boston"], ["going", "to", "boston"]] * 4
+    result = recognizer_for(lm=train_word_model(text)).recognize(
+        planted(". going to boston ."), confusions=True
+    )
+    assert [[word.word for word in slot] for slot in result.confusions] == [
+        [word] for word in result.text.split()
+    ]
+    assert result.text == "going to boston"
+    assert min(word.confidence for word in result.words) > 0.99
+
+
+def test_new_phonemes_reach_a_word_that_the_ngram_has_with_a_capital():
+    recognizer = recognizer_for(lm=train_word_model([["to", "Cairo"]] * 9 + [["to", "carol"]]))
+    recognizer.add_words({"Cairo": "K AE1 R AH0 L"})
+    assert recognizer.recognize(planted("to carol")).text == "to cairo"
+
+
 def test_pseudo_words_are_flagged_and_spelled():
     speech = planted("fly to /S-N-AE1-F-AH0-L/ from denver")
     result = recognizer_for(lm=class_model(), pseudo_words=True).recognize(speech)

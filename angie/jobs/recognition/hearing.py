@@ -1,15 +1,16 @@
 """Reads words, times, confidences and alternatives off one utterance's lattice."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from angie.acoustics.graph import PhoneGraph
 from angie.automaton import EDGE, NONE
+from angie.formats.arpa import UNKNOWN
 from angie.jobs.recognition.misfit import misfit
 from angie.jobs.recognition.results import Alternative, RecognizedWord
 from angie.jobs.recognition.word_list import WordList
@@ -52,7 +53,7 @@ class Hearing:
         steps, symbols = moves["step"].tolist(), arcs["symbol"].tolist()
         spans, first = [], 0
         for edge in np.flatnonzero(arcs["symbol"] == EDGE).tolist():
-            label = int(self.words.same[arcs["label"][edge]])
+            label = int(arcs["label"][edge])
             spans.append(_Span(label, steps[first], steps[edge], symbols[first:edge]))
             first = edge + 1
         return spans
@@ -62,9 +63,25 @@ class Hearing:
         return WordGraph.of(self.lattice, self.posterior_scale)
 
     @cached_property
+    def _texts(self) -> list[str]:
+        """The lattice's words, each once, though it be a part of several multiwords."""
+        labels = {*self.word_graph.links["word"].tolist(), *(span.label for span in self._best)}
+        parts = (part for label in sorted(labels - {NONE}) for part in self.words.parts(label))
+        return list(dict.fromkeys(parts))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {text: number for number, text in enumerate(self._texts)}
+
+    @cached_property
     def _posteriors(self) -> WordPosteriors:
-        links = self.word_graph.links.copy()
-        links["word"] = np.where(links["word"] == NONE, NONE, self.words.same[links["word"]])
+        """Of `_texts`, so that `going_to` supports `going` and `to`, and is not their rival."""
+        links = self.word_graph.links[self.word_graph.links["word"] != NONE]
+        split = cache(self._split)
+        parts = [split(*link) for link in links[["word", "start", "end"]].tolist()]
+        links = links.repeat(list(map(len, parts)))
+        spans = np.array([part for own in parts for part in own], int).reshape(-1, 3)
+        links["word"], links["start"], links["end"] = spans.T
         return WordPosteriors(links)
 
     @cached_property
@@ -79,13 +96,11 @@ class Hearing:
         return misfit(self.graph, self._moves, self.lattice.variants.pause, allowance)
 
     def best_words(self) -> list[RecognizedWord]:
-        confidence = self._posteriors.confidence
-        rivals = (Rival(*span[:3], confidence(*span[:3])) for span in self._best)
-        return [word for rival in rivals for word in self._split(self._timed(rival))]
+        parts = (part for span in self._best for part in self._split(*span[:3]))
+        return [self._timed(Rival(*part, self._posteriors.confidence(*part))) for part in parts]
 
     def consensus_words(self) -> list[RecognizedWord]:
-        chosen = consensus(self._confusion_network)
-        return [word for rival in chosen for word in self._split(self._timed(rival))]
+        return list(map(self._timed, consensus(self._confusion_network)))
 
     def confusions(self) -> list[list[RecognizedWord]]:
         slots = (
@@ -96,36 +111,34 @@ class Hearing:
 
     def alternatives(self, count: int) -> list[Alternative]:
         """Distinct sentences. Only one that lies within the lattice's beam can be found."""
-        links = self.word_graph.links
+        links, parts = self.word_graph.links[["word", "start", "end"]], cache(self.words.parts)
+
+        def text(chosen: list[int]) -> str:
+            spans = links[chosen].tolist()
+            return " ".join(self._written(w, *steps)[0] for n, *steps in spans for w in parts(n))
+
+        sentences = islice(self.word_graph.sentences(parts), count)
+        return [Alternative(text(chosen), score) for score, chosen in sentences]
+
+    def _split(self, label: int, start: int, end: int) -> list[tuple[int, int, int]]:
+        """A label's words and their steps. Each gets one step, and the rest by its length."""
+        parts = self.words.parts(label)
+        letters, spare = list(accumulate(map(len, parts), initial=0)), end - start - len(parts)
+        cuts = [start + n + spare * at // (letters[-1] or 1) for n, at in enumerate(letters)]
         return [
-            Alternative(
-                " ".join(
-                    self._written(*links[n][["word", "start", "end"]].item())[0] for n in chosen
-                ),
-                score,
-            )
-            for score, chosen in islice(self.word_graph.sentences(cache(self.words.parts)), count)
+            (self._numbers[part], *steps) for part, steps in zip(parts, pairwise(cuts), strict=True)
         ]
 
-    def _written(self, label: int, start: int, end: int) -> tuple[str, str | None]:
-        """A label's text. A pseudo-word has phonemes and a spelling where the best path has one."""
-        if label == self.words.pseudo:
-            for span in self._best:
-                if span.label == label and span.start <= (start + end) // 2 < span.end:
-                    return self.spell(span.phonemes)
-            return self.words.names[label], ""
-        return " ".join(self.words.parts(label)), None
+    def _written(self, text: str, start: int, end: int) -> tuple[str, str | None]:
+        """A pseudo-word has phonemes, and a spelling where the best path has one."""
+        if text != UNKNOWN:
+            return text, None
+        for span in self._best:
+            if span.label == self.words.pseudo and span.start <= (start + end) // 2 < span.end:
+                return self.spell(span.phonemes)
+        return text, ""
 
     def _timed(self, rival: Rival) -> RecognizedWord:
-        text, phonemes = self._written(*rival[:3])
+        text, phonemes = self._written(self._texts[rival.word], rival.start, rival.end)
         start, end = self.graph.times[[rival.start, rival.end]].tolist()
         return RecognizedWord(text, start, end, rival.posterior, phonemes)
-
-    @staticmethod
-    def _split(whole: RecognizedWord) -> Iterator[RecognizedWord]:
-        """A multiword's time is shared among its words by their lengths."""
-        parts = whole.word.split()
-        edges = list(accumulate(map(len, parts), initial=0))
-        times = np.interp(edges, [0, edges[-1]], [whole.start, whole.end]).tolist()
-        for part, start, end in zip(parts, times, times[1:], strict=False):
-            yield replace(whole, word=part, start=start, end=end)

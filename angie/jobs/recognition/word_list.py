@@ -1,7 +1,7 @@
 """The words that one search can hear: an n-gram's, its classes', a grammar's, and new ones."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,12 +30,11 @@ class _Extra(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class WordList:
-    """The n-gram's tokens are the first labels. The arrays have one value for each label."""
+    """The n-gram's tokens are the first labels."""
 
     names: list[str]  # as typed
     tree: Automaton  # of their pronunciations
-    tokens: np.ndarray
-    same: np.ndarray  # the first label that is written alike
+    tokens: np.ndarray  # [label]
     pseudo: int  # the label of a word outside the vocabulary
     joined: frozenset[str]  # names that are written with JOINER, and yet are single words
 
@@ -50,8 +49,7 @@ def grammar_words(typed: Iterable[str], pronounce: Pronounce) -> WordList:
     names = [UNKNOWN, *typed]
     entries = entries_of(dict(enumerate(pronounce(names[1:]), 1)))
     zeros = np.zeros(len(names), np.int32)
-    same = _first_alike(list(map(fold, names)))
-    return WordList(names, prefix_tree(entries), zeros, same, 0, frozenset(map(fold, names)))
+    return WordList(names, prefix_tree(entries), zeros, 0, frozenset(map(fold, names)))
 
 
 def ngram_words(
@@ -61,12 +59,13 @@ def ngram_words(
     classes: Classes,
     new: Iterable[str],
     grammar: Iterable[str],
-    overridden: Iterable[str],
+    overridden: Collection[str],
     weight: float,
 ) -> WordList:
     """`new` words are made likely; `grammar` words need only be present.
 
-    `overridden` words are pronounced afresh. `weight` is the n-gram's, relative to the network's.
+    `overridden` words, which are folded, are pronounced afresh. `weight` is the n-gram's, relative
+    to the network's.
     """
     model, grammar = base.model, list(grammar)
     extras = [
@@ -77,7 +76,8 @@ def ngram_words(
     ]
     extras += _as_unknown(model, new, grammar, {fold(extra.text) for extra in extras})
     names = model.words + [extra.text for extra in extras]
-    stale = [model.tokens[word] for word in overridden if word in model.tokens]
+    folded = fold("\n".join(model.words)).split("\n") if overridden else []
+    stale = [token for token, word in enumerate(folded) if word in overridden]
     tokens = np.append(np.arange(len(model.words)), [e.token for e in extras]).astype(np.int32)
     tree = base.tree
     if labels := [*stale, *range(len(model.words), len(names))]:
@@ -86,10 +86,7 @@ def ngram_words(
         fresh = fresh._replace(scores=fresh.scores + np.float32(weight * scores[fresh.words]))
         kept = base.entries.where(~np.isin(base.entries.words, stale))
         tree = prefix_tree(kept.joined(fresh), model.unigrams[tokens])
-    folded = fold(text := "\n".join(names))
-    alike = extras or folded != text
-    same = _first_alike(folded.split("\n")) if alike else np.arange(len(names))
-    return WordList(names, tree, tokens, same, model.unknown, frozenset(map(fold, grammar)))
+    return WordList(names, tree, tokens, model.unknown, frozenset(map(fold, grammar)))
 
 
 def with_members(classes: Classes, name: str, members: Iterable[str]) -> Classes:
@@ -120,8 +117,3 @@ def _as_unknown(
     score = min(likely, math.log(NEW_WORDS_SHARE / max(len(wanted), 1)))
     score -= float(model.unigrams[model.unknown])
     return [_Extra(text, model.unknown, score) for text in dict.fromkeys(wanted)]
-
-
-def _first_alike(names: list[str]) -> np.ndarray:
-    first = dict(zip(reversed(names), reversed(range(len(names))), strict=True))
-    return np.fromiter(map(first.__getitem__, names), np.int32, len(names))
