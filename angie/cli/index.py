@@ -41,7 +41,7 @@ def index(
 
     recordings = recordings_of(audio, find_sources)
     store = Index.open_or_create(out)
-    store.tidy(prune=prune)
+    store.tidy(recordings, prune=prune)
     prepare = partial(
         _adder, store.folder, scanner_settings(model, acoustics, filler, channel, phone_map)
     )

@@ -56,7 +56,7 @@ def phones(
     recognizer = PhoneRecognizer(model, acoustics, lm=lm, durations=durations, phone_map=phone_map)
 
     def work(each: Recording) -> "PhoneResult":
-        return recognizer.phones(each.path, channel=channel, start=each.start, end=each.end)
+        return recognizer.phones(each, channel=channel)
 
     batch, total = run_batch(work, recordings, jobs), len(recordings)
     chosen = format_for(format, out, ("json", "textgrid", "ctm"))

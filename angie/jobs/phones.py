@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from angie.acoustics.graph import PhoneGraph
 from angie.acoustics.loading import Acoustics, load_front_end
 from angie.errors import ModelError, UsageError
-from angie.formats.audio import Audio
-from angie.jobs.speech.graph_search import graph_parts, search_parts
+from angie.jobs.speech.graph_search import Speech, graph_parts, search_parts
 from angie.jobs.speech.timed_words import TIME_DIGITS, HeardWord, PathReader, PhoneMapLike, Span
 from angie.jobs.speech.word_rescoring import rescored_moves
 from angie.jobs.words.word_names import WordNames
@@ -124,7 +122,7 @@ class PhoneRecognizer:
 
     def phones(
         self,
-        audio: Audio | PhoneGraph,
+        audio: Speech,
         *,
         channel: int | None = None,
         start: float = 0.0,

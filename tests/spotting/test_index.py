@@ -63,8 +63,25 @@ def test_a_recording_that_is_gone_is_searched_until_it_is_pruned(angie, archive)
     (archive / "audio" / "flight.flac").unlink()
     run = angie("spot", archive / "index", "-k", "Boston", "--clips", archive / "clips")
     assert (run.status, "Boston" in run.out, "no clips" in run.err) == (1, True, True)
+    assert angie("phones", archive / "index").status == 0
     Index(archive / "index").tidy(prune=True)
     assert len(Index(archive / "index").recordings()) == 2
+
+
+def test_a_segment_with_new_times_replaces_its_entry(angie, samples, tmp_path):
+    (tmp_path / "wav.scp").write_text(f"f {samples / 'flight.flac'}\n")
+    for end in 2.5, 3.0:
+        (tmp_path / "segments").write_text(f"one f 0 1\ntwo f 1 {end}\n")
+        angie("index", tmp_path, "--out", tmp_path / "index")
+    spans = [(each.id, each.end) for each in Index(tmp_path / "index").recordings()]
+    assert spans == [("one", 1.0), ("two", 3.0)]
+
+
+def test_recordings_of_one_name_from_two_runs_are_up_to_date(angie, samples, archive):
+    command = "index", samples / "flight.flac", "--out", archive / "index"
+    assert "1 indexed" in angie(*command).err
+    assert "0 indexed" in angie(*command).err
+    assert update(archive) == []
 
 
 def test_another_acoustic_model_is_refused_and_another_filler_is_not(archive):

@@ -35,7 +35,12 @@ def graph_parts(
     """
     if isinstance(speech, PhoneGraph):
         yield speech
-    elif isinstance(speech, IndexedRecording) and len(speech.tracks) == 1 and not landmarks:
+    elif (
+        isinstance(speech, IndexedRecording)
+        and speech.holds(channel)
+        and len(speech.tracks) == 1
+        and not landmarks
+    ):
         for window, _ in stored_passages(speech.entry, front_end)[1]:
             yield window.own_graph
     else:

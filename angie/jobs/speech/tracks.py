@@ -15,7 +15,7 @@ def graph_tracks(
     front_end: FrontEnd, speech: Speech, channel: int | None = None
 ) -> list[Iterator[PhoneGraph]]:
     """Each track's `graph_parts`. They are to be read in order, each to its end."""
-    if isinstance(speech, IndexedRecording):
+    if isinstance(speech, IndexedRecording) and speech.holds(channel):
         graphs = (window.own_graph for window, _ in stored_passages(speech.entry, front_end)[1])
         return [islice(graphs, windows) for windows in speech.tracks]
     if isinstance(speech, PhoneGraph):

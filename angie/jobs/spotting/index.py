@@ -56,6 +56,10 @@ class IndexedRecording(Recording):
             return False
         return file_stamp(self.path) != (self.making.size, self.making.modified)
 
+    def holds(self, channel: int | None) -> bool:
+        """Whether the entry can stand for this channel. None takes whatever was indexed."""
+        return channel is None or (self.making is not None and self.making.channel == channel)
+
 
 def is_index(path: PathLike) -> bool:
     return (Path(path) / MANIFEST).is_file() and (Path(path) / ENTRIES).is_dir()
@@ -95,15 +99,24 @@ class Index:
 
     def recordings(self) -> list[IndexedRecording]:
         """By id. A damaged entry comes with its `problem`. A shared id gives way to the path."""
-        entries = (self.folder / ENTRIES).glob("[!.]*.safetensors")
-        found = sorted(map(self._describe, entries), key=lambda r: (r.id, r.path, r.start))
-        return with_distinct_ids(found)
+        return with_distinct_ids(self.as_stored())
 
-    def tidy(self, *, prune: bool = False) -> None:
-        """Drops damaged entries and, with `prune`, those whose recordings are gone."""
-        for recording in self.recordings():
-            if recording.problem or (prune and not recording.path.exists()):
-                recording.entry.unlink(missing_ok=True)
+    def as_stored(self) -> list[IndexedRecording]:
+        entries = (self.folder / ENTRIES).glob("[!.]*.safetensors")
+        return sorted(map(self._describe, entries), key=lambda r: (r.id, r.path, r.start))
+
+    def tidy(self, coming: Iterable[Recording] = (), *, prune: bool = False) -> None:
+        """Drops damaged entries, and those of `coming` Kaldi segments whose times have changed.
+
+        With `prune`, also those whose recordings are gone.
+        """
+        sources = {(each.id, *source_of(each)) for each in coming}
+        names = {source[:2] for source in sources}
+        for old in self.as_stored():
+            source = old.id, *source_of(old)
+            is_recut = source[:2] in names and source not in sources
+            if old.problem or is_recut or (prune and not old.path.exists()):
+                old.entry.unlink(missing_ok=True)
 
     def store(self, recording: Recording, making: Making, passages: Iterable[Passage]) -> Path:
         arrays: dict[str, np.ndarray] = {}

@@ -53,7 +53,7 @@ class Scanner:
         self.channel = channel
 
     def passages(self, speech: Speech) -> Iterator[Passage]:
-        if not isinstance(speech, IndexedRecording):
+        if not (isinstance(speech, IndexedRecording) and speech.holds(self.channel)):
             return (self.passage(each) for track in self._tracks(speech) for each in windows(track))
         making, stored = stored_passages(speech.entry, self.front_end)
         if making.filler == self.filler.fingerprint:
@@ -75,7 +75,7 @@ class Indexer:
     def __init__(self, folder: PathLike, **options: Any) -> None:
         self.scanner = Scanner(**options)
         self.index = Index.open_or_create(folder)
-        self._known = {source_of(known): known for known in self.index.recordings()}
+        self._known = {source_of(known): known for known in self.index.as_stored()}
 
     def add(self, recording: Recording) -> bool:
         """Returns whether there was anything to do."""
