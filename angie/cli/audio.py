@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from angie.cli.common import Output, format_for, log, output  # noqa: F401
+from angie.cli.common import Output, log, output
 from angie.errors import Place, UsageError, some
 from angie.files import write_text
 from angie.formats.recordings import TRANSCRIPT_SUFFIXES, Found, Recording, find_recordings
@@ -42,6 +42,16 @@ PhoneMapOption = Annotated[
     Path | None,
     typer.Option("--phone-map", help="Maps the model's phones onto those that the acoustics know."),
 ]
+
+
+def wants_live(audio: Sequence[Path], rate: int | None) -> bool:
+    """Whether AUDIO is standard input."""
+    is_live = "-" in map(str, audio)
+    if is_live and len(audio) > 1:
+        raise UsageError("live audio goes alone")
+    if rate is not None and not is_live:
+        raise UsageError("--rate is for bare samples on standard input, with - as AUDIO")
+    return is_live
 
 
 def recordings_of(

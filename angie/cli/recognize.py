@@ -5,7 +5,13 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
-from angie.cli.audio import AcousticsOption, ChannelOption, LiveAudioArgument, PhoneMapOption
+from angie.cli.audio import (
+    AcousticsOption,
+    ChannelOption,
+    LiveAudioArgument,
+    PhoneMapOption,
+    wants_live,
+)
 from angie.cli.common import (
     JobsOption,
     ModelOption,
@@ -79,9 +85,7 @@ def recognize(
     from angie.jobs.recognize import Recognizer
 
     form = format_for(format, out, get_args(Format), default="text")
-    is_live = "-" in map(str, audio)
-    if is_live and len(audio) > 1:
-        raise UsageError("live audio goes alone")
+    is_live = wants_live(audio, rate)
     if (is_live or utterances) and form in run.DOCUMENTS:
         raise UsageError(f"{form} holds a whole recording, so not live audio or --utterances")
     if pause is not None and not (is_live or utterances):

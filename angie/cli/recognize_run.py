@@ -1,17 +1,19 @@
 """Runs `angie recognize` over recordings or live audio, and writes its formats."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from angie.cli.audio import documents, recordings_of, successes
 from angie.cli.common import Output, log, output
 from angie.cli.live import fed_from_stdin
+from angie.errors import some
 from angie.formats import slf, subtitles, textgrid
 from angie.formats.ctm import ctm_line
 from angie.formats.recordings import Recording
 from angie.formats.transcripts import line_id, trn_line
 from angie.jobs.batches.batch import run_batch
-from angie.jobs.recognition.results import Recognition
+from angie.jobs.recognition.results import Recognition, RecognizedWord
 from angie.jobs.recognize import Recognizer
 from angie.jobs.spotting.index import find_sources
 
@@ -39,6 +41,7 @@ def transcribe(
         with documents(out, recordings, DOCUMENTS[form]) as (results, write):
             for recording, (whole,) in successes(batch, len(recordings), results, as_json=False):
                 write(recording, _document(recording, whole, form))
+                _warn_of_doubts(recording.id, whole)
         return
     with output(out) as results:
         for recording, heard in successes(batch, len(recordings), results, as_json=form == "json"):
@@ -50,8 +53,9 @@ def listen(
     recognizer: Recognizer, wanted: dict[str, Any], rate: int | None, form: str, out: Path | None
 ) -> None:
     """Writes each utterance as soon as it ends. Ctrl-C ends the stream, and loses nothing."""
-    heard = fed_from_stdin(lambda found: recognizer.live(found, **wanted), rate)
     with output(out) as results:
+        open_stream = partial(recognizer.live, **wanted)
+        heard = fed_from_stdin(open_stream, rate, results, LIVE.id, as_json=form == "json")
         for number, result in enumerate(heard, 1):
             _write(results, LIVE, number, result, form)
             results.stream.flush()
@@ -67,8 +71,10 @@ def _write(
             {"id": recording.id, "path": str(recording.path), **numbered, **result.to_json()}
         )
     elif form == "ctm":
-        for word in result.words:
-            results.line(ctm_line(recording.id, word.start, word.end, word.word, word.confidence))
+        for speaker, words in _by_speaker(result).items():
+            for word in words:
+                timed = word.start, word.end, word.word, word.confidence
+                results.line(ctm_line(recording.id, *timed, channel=speaker))
     elif form == "trn":
         results.line(trn_line(name, result.text))
     elif result.nbest:
@@ -76,14 +82,30 @@ def _write(
             results.line(f"{line_id(name)}-{rank} {alternative.text}".rstrip())
     else:
         results.line(f"{line_id(name)} {result.text}".rstrip())
-    if form != "json" and result.in_grammar is False:
+    if form != "json":
+        _warn_of_doubts(name, result)
+
+
+def _warn_of_doubts(name: str, result: Recognition) -> None:
+    """Only JSON has room for these flags."""
+    if result.in_grammar is False:
         log.warning("not in the grammar: %s", name)
+    elif guessed := dict.fromkeys(word.word for word in result.words if word.pseudo):
+        log.warning("pseudo-words, with guessed spellings: %s: %s", name, some(guessed, 20))
+
+
+def _by_speaker(result: Recognition) -> dict[int, list[RecognizedWord]]:
+    speakers = sorted({word.speaker or 1 for word in result.words}) or [1]
+    return {n: [word for word in result.words if (word.speaker or 1) == n] for n in speakers}
 
 
 def _document(recording: Recording, result: Recognition, form: str) -> str:
     if result.lattice:
         return slf.slf(recording.id, result.lattice)
-    timed = [(word.start, word.end, word.word) for word in result.words]
+    tiers = {
+        f"words {speaker}" if speaker > 1 else "words": [(w.start, w.end, w.word) for w in words]
+        for speaker, words in _by_speaker(result).items()
+    }
     if form == "srt":
-        return subtitles.srt(timed)
-    return textgrid.textgrid({"words": timed}, result.start, result.end)
+        return subtitles.srt(*tiers.values())
+    return textgrid.textgrid(tiers, result.start, result.end)

@@ -5,7 +5,13 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from angie.cli.audio import AcousticsOption, ChannelOption, LiveAudioArgument, PhoneMapOption
+from angie.cli.audio import (
+    AcousticsOption,
+    ChannelOption,
+    LiveAudioArgument,
+    PhoneMapOption,
+    wants_live,
+)
 from angie.cli.common import JobsOption, ModelOption, OutOption, WordsOption, format_for
 from angie.errors import UsageError
 
@@ -70,11 +76,9 @@ def spot(
     if not any(each.text for each in listed):
         raise UsageError("there is no keyword: give some with -k, or a list with --keywords")
     form = format_for(format, out, ("tsv", "json", "ctm", "html"))
-    is_live = "-" in map(str, audio)
-    if is_live and (len(audio) > 1 or top or clips or scheduler or form in ("html", "audacity")):
-        raise UsageError(
-            "live audio goes alone, and without --top, --clips, --scheduler, html or audacity"
-        )
+    is_live = wants_live(audio, rate)
+    if is_live and (top or clips or scheduler or form in ("html", "audacity")):
+        raise UsageError("live audio goes without --top, --clips, --scheduler, html or audacity")
     settings = {
         "keywords": listed,
         "threshold": threshold,

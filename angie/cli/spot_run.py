@@ -41,12 +41,10 @@ class SpotRun:
         with output(self.out) as results:
             self._announce(spotter, results)
             write = self._line_writer(spotter, ["-"], results)
-            try:
-                for hit in fed_from_stdin(spotter.live, rate):
-                    write(hit)
-                    results.stream.flush()
-            except InputError as error:
-                results.fail("id", "-", error, as_json=self.form == "json")
+            as_json = self.form == "json"
+            for hit in fed_from_stdin(spotter.live, rate, results, "-", as_json=as_json):
+                write(hit)
+                results.stream.flush()
 
     def search(self, audio: Sequence[Path], jobs: int | None, scheduler: str | None) -> None:
         recordings = recordings_of(audio, find_sources)

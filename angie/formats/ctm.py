@@ -18,11 +18,17 @@ class CtmWord(NamedTuple):
 
 
 def ctm_line(
-    recording_id: str, start: float, end: float, word: str, confidence: float | None = None
+    recording_id: str,
+    start: float,
+    end: float,
+    word: str,
+    confidence: float | None = None,
+    *,
+    channel: int = 1,
 ) -> str:
     """Fields are split at white space, so white space inside one becomes `_`."""
     duration = round(end, 3) - round(start, 3)  # rounded first, so that neighbours still touch
-    line = f"{line_id(recording_id)} 1 {start:.3f} {duration:.3f} {'_'.join(word.split())}"
+    line = f"{line_id(recording_id)} {channel} {start:.3f} {duration:.3f} {'_'.join(word.split())}"
     return line if confidence is None else f"{line} {confidence:.3f}"
 
 

@@ -11,12 +11,14 @@ BREAKING_PAUSE = 0.6  # seconds
 TimedWord = tuple[float, float, str]
 
 
-def srt(words: Iterable[TimedWord]) -> str:
+def srt(*speakers: Iterable[TimedWord]) -> str:
+    """Each speaker's words get subtitles of their own."""
+    cues = sorted(cue for words in speakers for cue in _cues(words))
     return "".join(
         f"{number}\n{_clock(cue[0][0])} --> {_clock(cue[-1][1])}\n"
         + "\n".join(_lines(cue))
         + "\n\n"
-        for number, cue in enumerate(sorted(_cues(words)), 1)
+        for number, cue in enumerate(cues, 1)
     )
 
 
@@ -26,7 +28,6 @@ def _cues(words: Iterable[TimedWord]) -> Iterator[list[TimedWord]]:
         start, end, _ = word
         if cue and (
             start - cue[-1][1] >= BREAKING_PAUSE
-            or start < cue[-1][0]  # another speaker, who talks at the same time
             or end - cue[0][0] > MAX_SECONDS
             or len(_lines([*cue, word])) > 2
         ):

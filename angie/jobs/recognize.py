@@ -180,12 +180,15 @@ class Recognizer:
         self, task: Task, tracks: list[Iterator[PhoneGraph]], pause: float, wanted: Wanted
     ) -> Iterator[Recognition]:
         """In the order of their starts. Each speaker's words stay together."""
-        graphs = chain.from_iterable([self._endpointer(pause).cut(track) for track in tracks])
-        heard = (task.recognize(graph, wanted) for graph in graphs)
-        spoken = (result for result in heard if result.words)
+
+        def spoken(track: Iterator[PhoneGraph]) -> Iterator[Recognition]:
+            heard = (task.recognize(graph, wanted) for graph in self._endpointer(pause).cut(track))
+            return (result for result in heard if result.words)
+
         if len(tracks) == 1:
-            return spoken
-        return iter(sorted(spoken, key=lambda result: result.words[0].start))
+            return spoken(tracks[0])
+        every = (each.said_by(n) for n, track in enumerate(tracks, 1) for each in spoken(track))
+        return iter(sorted(every, key=lambda result: result.words[0].start))
 
     def _endpointer(self, pause: float) -> Endpointer:
         if not 0.1 <= pause <= 10:

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 import soundfile
+from praatio.textgrid import openTextgrid
 from scipy.signal import fftconvolve
 
 from angie import Recognizer
 from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.channels import channels_to_hear
-from angie.formats.subtitles import srt
-from angie.formats.textgrid import textgrid
 from tools.data import ROOT
 
 SAMPLES = ROOT / "corpora" / "samples"
@@ -53,13 +52,6 @@ def test_a_source_that_cancels_in_the_mix_is_still_heard():
     assert read_audio((stereo, SAMPLE_RATE))[len(ANN) :].std() > 0.45 * BO.std()
 
 
-def test_words_said_at_once_get_tiers_and_subtitles_of_their_own():
-    words = [(1.0, 2.0, "one"), (2.0, 3.0, "two"), (0.5, 1.5, "yes")]
-    first, second = textgrid({"words": words}, 0, 3).split('name = "words 2"')
-    assert ('"yes"' in first, '"two"' in first, '"one"' in second) == (True, True, True)
-    assert srt(words).splitlines()[2::4] == ["yes", "one two"]
-
-
 @pytest.fixture
 def call(tmp_path):
     soundfile.write(tmp_path / "call.wav", np.stack([ANN, BO / 30], axis=1), SAMPLE_RATE)
@@ -74,7 +66,9 @@ def test_two_who_talk_at_once_are_both_spotted(angie, call, tmp_path):
 
     angie("index", call, "--out", tmp_path / "index")
     assert spotted(call) == spotted(tmp_path / "index") == ["campers", "Boston"]
-    assert spotted(call, "--channel", 2) == ["Boston"]
+    for source in call, tmp_path / "index":
+        assert spotted(source, "--channel", 2) == ["Boston"]
+        assert "water" not in angie("recognize", source, "--channel", 2).out
     assert angie("phones", tmp_path / "index").out == angie("phones", call).out
 
 
@@ -83,6 +77,21 @@ def test_two_who_talk_at_once_are_both_recognised(angie, call, tmp_path):
     for text in Recognizer().recognize(call).text, angie("recognize", tmp_path / "index").out:
         assert "a little water" in text
         assert "from boston to san francisco" in text
+
+
+def test_each_speaker_s_words_stay_together(angie, call, tmp_path):
+    words = angie("recognize", call, "--format", "json").records[0]["words"]
+    said = [" ".join(w["word"] for w in words if w["speaker"] == n) for n in (1, 2)]
+    assert ("little water" in said[0], "to san francisco" in said[1]) == (True, True)
+
+    angie("recognize", call, "--out", grid := tmp_path / "call.TextGrid")
+    tiers = openTextgrid(str(grid), False).tiers
+    assert [" ".join(entry.label for entry in tier.entries) for tier in tiers] == said
+    rows = list(map(str.split, angie("recognize", call, "--format", "ctm").out.splitlines()))
+    assert [" ".join(row[4] for row in rows if row[1] == n) for n in "12"] == said
+    cues = angie("recognize", call, "--format", "srt").out.strip().split("\n\n")
+    texts = [" ".join(cue.splitlines()[2:]) for cue in cues]
+    assert [" ".join(text for text in texts if text in own) for own in said] == said
 
 
 def test_a_lattice_is_of_one_speaker(angie, call):

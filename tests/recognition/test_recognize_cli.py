@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from praatio import textgrid
 
-from angie import Recognizer
+from angie import InputError, Recognizer
 from angie.evaluation.words import score_words
 from angie.formats.audio import read_audio, wav_bytes
 from angie.formats.jsgf.reader import load_jsgf
@@ -88,6 +88,28 @@ def test_live_audio_gives_each_utterance_as_it_ends(angie, grammar):
     assert run.out == f"stdin-1 {SAID}\nstdin-2 {SAID}\n"
 
 
+def test_a_fault_in_live_audio_keeps_what_was_heard(angie, grammar, tmp_path, monkeypatch):
+    def broken(stream, rate):
+        yield read_audio(FLIGHT), 16000
+        raise InputError("it breaks off")
+
+    monkeypatch.setattr("angie.cli.live.pipe_chunks", broken)
+    run = angie("recognize", "-", "--jsgf", grammar, "--out", tmp_path / "heard")
+    assert (run.status, "failed: stdin: it breaks off" in run.err) == (1, True)
+    assert (tmp_path / "heard").read_text() == f"stdin-1 {SAID}\n"
+
+
+@pytest.mark.parametrize("form", ["text", "srt"])
+def test_flags_that_a_format_has_no_room_for_go_to_standard_error(angie, form, tmp_path):
+    assert (
+        "not in the grammar" in angie("recognize", FLIGHT, "--jsgf", "home", "--format", form).err
+    )
+    (tmp_path / "text").write_text(SAID.replace("san francisco", ""))
+    angie("train", "lm", tmp_path / "text", "--out", lm := tmp_path / "lm.arpa")
+    run = angie("recognize", FLIGHT, "--lm", lm, "--pseudo-words", "--format", form)
+    assert "pseudo-words, with guessed spellings: flight: " in run.err
+
+
 def test_an_index_and_a_kaldi_segment_keep_the_recording_s_times(angie, grammar, tmp_path):
     speech = read_audio(FLIGHT)
     (tmp_path / "data").mkdir()
@@ -111,6 +133,7 @@ def test_an_index_and_a_kaldi_segment_keep_the_recording_s_times(angie, grammar,
     [
         (["--nbest", 5000, "--jsgf", "home"], "1 to 1000"),
         (["--nbest", 2, "--format", "ctm"], "--nbest needs"),
+        (["--rate", 8000], "--rate is for"),
         (["--counts", "x.json"], "need the grammar"),
         (["--jsgf", "home", "--counts", FLIGHT.with_suffix(".txt")], "not counts"),
         (["--jsgf", "missing.jsgf"], "cannot be read"),

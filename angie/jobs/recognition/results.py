@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from angie.formats.slf import WordLattice
@@ -17,6 +17,7 @@ class RecognizedWord:
     end: float
     confidence: float
     phonemes: str | None = None  # only of a pseudo-word, whose spelling is a guess from them
+    speaker: int | None = None  # from 1, in the order of the channels, where each has its own
 
     @property
     def pseudo(self) -> bool:
@@ -25,7 +26,8 @@ class RecognizedWord:
     def to_json(self) -> dict[str, Any]:
         times = {"start": round(self.start, 3), "end": round(self.end, 3)}
         flag = {"pseudo": True, "phonemes": self.phonemes} if self.pseudo else {}
-        return {"word": self.word, **times, "confidence": round(self.confidence, 4), **flag}
+        who = {"speaker": self.speaker} if self.speaker else {}
+        return {"word": self.word, **times, "confidence": round(self.confidence, 4), **flag, **who}
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ class Recognition:
     def slots(self) -> dict[str, str]:
         """Each rule's words. Unless `in_grammar`, they come from fragments."""
         return self.tree.slots if self.tree else {}
+
+    def said_by(self, speaker: int) -> "Recognition":
+        return replace(self, words=[replace(word, speaker=speaker) for word in self.words])
 
     def to_json(self) -> dict[str, Any]:
         record: dict[str, Any] = {"text": self.text, "words": [w.to_json() for w in self.words]}
