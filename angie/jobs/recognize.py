@@ -102,7 +102,9 @@ class Recognizer:
             read = lm if isinstance(lm, WordModel) else WordModel.read(lm)
             ngram = PronouncedModel.of(read, self.task.vocabulary)
         classes = ngram.model.classes if ngram else {}
-        self.task = replace(self.task, ngram=ngram, parser=parser, classes=classes).prepared()
+        task = replace(self.task, ngram=ngram, parser=parser, classes=classes)
+        # An n-gram of the grammar's own domain helps its sentences, and a general one hinders them.
+        self.task = replace(task, grammar_first=lm == GENERAL).prepared()
 
     def add_words(
         self, words: Iterable[str] | Mapping[str, str | None], into: str | None = None

@@ -216,6 +216,18 @@ def test_real_orders_and_other_speech(shared_data):
         assert not recognizer.recognize(path).in_grammar
 
 
+def test_the_general_ngram_only_writes_what_the_grammar_refuses(shared_data):
+    folder = shared_data / "speech" / "coffee-dev"
+    alone, both = (Recognizer(jsgf=folder / "coffee.jsgf", lm=lm) for lm in (None, "general"))
+    for line in (folder / "wav.scp").read_text().splitlines()[:10]:
+        graph = alone.front_end.graph(folder / line.split()[1])
+        if (order := alone.recognize(graph)).in_grammar:
+            assert both.recognize(graph) == order
+    other = both.recognize(FLIGHT)
+    assert not other.in_grammar
+    assert "from boston to san francisco" in other.text
+
+
 def test_real_speech_in_one_long_recording(shared_data):
     folder = shared_data / "speech" / "libri-dev"
     said = dict(list(read_transcripts(folder).items())[::300])

@@ -39,8 +39,8 @@ class Pass:
         fragments: bool = False,
         pseudo: Language | None = None,
     ) -> None:
-        self._words, self._table, self._settings = words, table, settings
-        self._ngram, self._parser, self._pseudo = ngram, parser, pseudo
+        self.words, self._table, self._settings = words, table, settings
+        self.ngram, self._parser, self._pseudo = ngram, parser, pseudo
         self._penalties = settings.penalties if fragments else None
         self._per_thread = threading.local()
 
@@ -56,11 +56,11 @@ class Pass:
 
     @cached_property
     def _multiwords(self) -> list[str]:
-        return [fold(name) for name in self._words.names if JOINER in name]
+        return [fold(name) for name in self.words.names if JOINER in name]
 
     @cached_property
     def _shared(self) -> Decoder:
-        words, settings = self._words, self._settings
+        words, settings = self.words, self._settings
         network = words.tree
         if self._pseudo:
             # A pseudo-word's look-ahead is the word model's score for it, which the tree's words
@@ -69,7 +69,7 @@ class Pass:
             network = with_pseudo_words(network, columns, words.pseudo, penalty=penalty)
         share, sentence_symbols = 0.0, None
         if self._parser:
-            share = settings.parser_share if self._ngram else 1.0
+            share = settings.parser_share if self.ngram else 1.0
             symbols = symbols_of(self._parser, self._multiwords)
             sentence_symbols = np.array([symbols.get(fold(name), OTHER) for name in words.names])
         weights = Weights(
@@ -86,7 +86,7 @@ class Pass:
         return Decoder(
             network,
             self._table,
-            words=self._ngram,
+            words=self.ngram,
             word_symbols=words.tokens,
             sentence_symbols=sentence_symbols,
             weights=weights,

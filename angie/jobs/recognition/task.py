@@ -49,6 +49,7 @@ class Task:
     settings: Settings
     ngram: PronouncedModel | None = None
     parser: SentenceParser | None = None
+    grammar_first: bool = False  # whether its sentences are tried alone, before the n-gram joins
     pseudo_words: bool = False
     classes: Classes = field(default_factory=dict)
     new_words: tuple[str, ...] = ()
@@ -76,7 +77,7 @@ class Task:
         return task
 
     def recognize(self, graph: PhoneGraph, wanted: Wanted) -> Recognition:
-        """One utterance. A grammar alone is first tried strictly, and only then in fragments."""
+        """One utterance. The first pass that finds a fitting sentence of the grammar is the last."""
         parser, settings = self.parser, self.settings
         for search in self.passes:
             heard = self.hear(graph, search)
@@ -106,10 +107,10 @@ class Task:
     def hear(self, graph: PhoneGraph, search: Pass) -> Hearing:
         decoder = search.decoder()
         lattice = decoder.decode(graph_steps(graph.scores, graph.edges))
-        if self.ngram and (network := self.ngram.model.network):
+        if self.ngram and search.ngram and (network := self.ngram.model.network):
             mix_in(lattice, decoder.machines(), network, self.settings.network_share)
         scale = self.settings.posterior_scale
-        return Hearing(decoder, lattice, self.words, graph, scale, self._spell)
+        return Hearing(decoder, lattice, search.words, graph, scale, self._spell)
 
     @cached_property
     def passes(self) -> list[Pass]:
@@ -117,7 +118,9 @@ class Task:
         language = self.vocabulary.language
         if self.ngram:
             ngram, pseudo = self.ngram.automaton, language if self.pseudo_words else None
-            return [Pass(*common, ngram=ngram, parser=self.parser, fragments=True, pseudo=pseudo)]
+            both = Pass(*common, ngram=ngram, parser=self.parser, fragments=True, pseudo=pseudo)
+            strict = self.parser and self.grammar_first
+            return [replace(self, ngram=None).passes[0], both] if strict else [both]
         robust = Pass(*common, parser=self.parser, fragments=True, pseudo=language)
         return [Pass(*common, parser=self.parser), robust]
 
