@@ -87,8 +87,8 @@ def load_filler(
         entries = entries.where(common[entries.words])
         words = {word: token for word, token in words.items() if common[token]}
     if name == "ngram":
-        search = decoder(prefix_tree(entries, priors), words=known.model.automaton)
-        return Filler(name, search, words, priors)
+        tree = prefix_tree(entries, priors) if vocabulary else known.tree
+        return Filler(name, decoder(tree, words=known.automaton), words, priors)
     network = prefix_tree(entries._replace(scores=entries.scores + priors[entries.words]))
     if name == "words+pseudo-words":
         columns = language.columns.network
