@@ -1,4 +1,4 @@
-"""The tables of a Kaldi data folder: `wav.scp`, `text`, `utt2spk` and `segments`."""
+"""The tables of a Kaldi data folder: `wav.scp`, `text` and `segments`."""
 
 import math
 from collections.abc import Iterator

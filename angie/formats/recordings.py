@@ -32,7 +32,6 @@ class Recording:
     path: Path
     start: float = 0.0
     end: float | None = None
-    speaker: str | None = None
     text: str | None = None
     problem: str | None = None
 
@@ -127,12 +126,9 @@ def _files_below(folder: Path) -> Iterator[Path]:
 
 
 def _data_folder(folder: Path) -> Iterator[_Candidate]:
-    def optional_table(name: str) -> dict[str, str]:
-        return kaldi.read_table(folder / name) if (folder / name).is_file() else {}
-
     table = folder / kaldi.AUDIO_TABLE
     entries = kaldi.read_table(table)
-    texts, speakers = optional_table("text"), optional_table("utt2spk")
+    texts = kaldi.read_table(folder / "text") if (folder / "text").is_file() else {}
     if (folder / "segments").is_file():
         segments = kaldi.read_segments(folder / "segments")
     else:
@@ -145,7 +141,7 @@ def _data_folder(folder: Path) -> Iterator[_Candidate]:
         elif entry.endswith("|"):
             problem = f"{table}: {audio_key!r} is a command, and those are never run; name a file"
         path = table if problem else _entry_path(folder, entry)
-        recording = Recording(key, path, start, end, speakers.get(key), texts.get(key), problem)
+        recording = Recording(key, path, start, end, texts.get(key), problem)
         yield _Candidate(recording, ((folder / key).as_posix(),))
 
 

@@ -47,11 +47,10 @@ def test_a_kaldi_folder_with_segments(tmp_path):
     (tmp_path / "wav.scp").write_bytes(b"tape\taudio/my tape.wav\r\n\r\n")
     (tmp_path / "segments").write_text("one tape 0.5 2\ntwo tape 2 -1\nthree lost 0 1\n")
     (tmp_path / "text").write_text("one first words\ntwo\n")
-    (tmp_path / "utt2spk").write_text("one ann\n")
     one, two, three = find_recordings([tmp_path]).recordings
     path = tmp_path / "audio" / "my tape.wav"
-    assert one == Recording("one", path, 0.5, 2.0, "ann", "first words")
-    assert two == Recording("two", path, 2.0, None, None, "")
+    assert one == Recording("one", path, 0.5, 2.0, "first words")
+    assert two == Recording("two", path, 2.0, None, "")
     assert "no audio for 'lost'" in three.problem
 
 
