@@ -77,7 +77,7 @@ class Task:
         return task
 
     def recognize(self, graph: PhoneGraph, wanted: Wanted) -> Recognition:
-        """One utterance. The first pass that finds a fitting sentence of the grammar is the last."""
+        """One utterance. A pass that finds a fitting sentence of the grammar is the last."""
         parser, settings = self.parser, self.settings
         for search in self.passes:
             heard = self.hear(graph, search)
