@@ -74,6 +74,6 @@ class NeuralFrontEnd(FrontEnd):
             hidden = net.op("Relu", linear(taps, f"expand.{block}", 3 * WIDTH, HIDDEN))
             state = net.op("Add", state, linear(hidden, f"shrink.{block}", HIDDEN, WIDTH))
         state, phones = normalised(state), len(self.phones)
-        coarse = linear(state, "coarse", WIDTH, self._stored.arrays["coarse.bias"].size)
+        coarse = linear(state, "coarse", WIDTH, phones + 1)
         fine = linear(state, "fine", WIDTH, STRIDE * phones * self.fine_states)
         return net.serialize([coarse, fine])

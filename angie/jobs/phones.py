@@ -38,8 +38,8 @@ class Settings(NamedTuple):
 SETTINGS = {
     "columns": Settings(network=0.8, per_phone=-1.0, variants=0.6),
     "short-columns": Settings(network=0.6, per_phone=-0.5, variants=1.3),
-    "trigram": Settings(network=0.4, per_phone=-0.5, beam=8.0),
-    "bigram": Settings(network=1.0, per_phone=0.0, beam=8.0),
+    "trigram": Settings(network=0.4, per_phone=-1.0, beam=8.0),
+    "bigram": Settings(network=0.8, per_phone=0.0, beam=8.0),
 }
 # Three states a phone need more room, and the mixtures' scores want less of the rest.
 GAUSSIAN_CHANGES = {"network": 0.6, "variants": 0.6, "per_phone": 0.0, "cap": 250}

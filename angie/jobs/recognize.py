@@ -26,6 +26,7 @@ from angie.model import ModelLike
 from angie.sentence.counts import SentenceCounts
 from angie.sentence.parser import SentenceParser
 from angie.sentence.word_model import WordModel, multiword
+from angie.sublexical.durations import DurationModel
 from angie.sublexical.language import Language
 from angie.text.folding import fold
 
@@ -69,6 +70,7 @@ class Recognizer:
             vocabulary,
             PathReader(language, front_end.phones, front_end.states, phone_map).table,
             settings,
+            (DurationModel.load(language.model) or DurationModel()).usual_seconds(front_end.phones),
             pseudo_words=pseudo_words,
             new_words=tuple(map(multiword, own)),
             pronounced={fold(multiword(term.text)): term for term in terms_of(own, vocabulary)},

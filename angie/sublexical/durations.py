@@ -42,8 +42,8 @@ class Timing(NamedTuple):
     flat_log_density: float  # of its phones' durations, were all phones alike
 
 
-def phone_key(phone: Node) -> str:
-    return f"phone {phone.label}"
+def phone_key(phone: str) -> str:
+    return f"phone {phone}"
 
 
 def layer_key(parent: Node) -> str:
@@ -81,12 +81,17 @@ class DurationModel:
         seconds = sum(timing.seconds for timing in timings)
         return sum(timing.expected for timing in timings) / seconds if seconds else 1.0
 
+    def usual_seconds(self, phones: Iterable[str]) -> np.ndarray:
+        """0 for a phone that was never timed."""
+        spreads = (self.spreads.get(phone_key(phone)) for phone in phones)
+        return np.array([math.exp(spread.centre) if spread else 0.0 for spread in spreads])
+
     def timing(self, node: Node) -> Timing:
         """`node` must take some time."""
         seconds, children = _seconds(node), spoken_children(node)
         if not children:
             flat = self.spreads[ANY_PHONE]
-            expected = math.exp(self.spreads.get(phone_key(node), flat).centre)
+            expected = math.exp(self.spreads.get(phone_key(node.label), flat).centre)
             return Timing(seconds, expected, 0.0, _log_density(math.log(seconds), flat))
         unseen = self.spreads.get(layer_key(node), Spread(0.0, 1.0))
         spreads = [self.spreads.get(key, unseen) for key in share_keys(node, children)]

@@ -46,7 +46,7 @@ def estimate_durations(words: Sequence[Node]) -> DurationModel:
 def _fit_phones(model: DurationModel, phones: list[Node]) -> None:
     logs = defaultdict(list)
     for phone in phones:
-        logs[phone_key(phone)].append(math.log((phone.end or 0) - (phone.start or 0)))
+        logs[phone_key(phone.label)].append(math.log((phone.end or 0) - (phone.start or 0)))
     flat = model.spreads[ANY_PHONE] = _spread([log for each in logs.values() for log in each])
     for key, values in logs.items():
         model.spreads[key] = Spread((sum(values) + flat.centre) / (len(values) + 1), flat.scale)

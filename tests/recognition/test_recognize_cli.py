@@ -216,6 +216,19 @@ def test_real_orders_and_other_speech(shared_data):
         assert not recognizer.recognize(path).in_grammar
 
 
+def test_a_short_word_is_not_taken_for_another_command(shared_data):
+    folder = shared_data / "speech" / "an4-test"
+    lone = {key: words[0] for key, words in read_transcripts(folder).items() if len(words) == 1}
+    right, wrong = (
+        Recognizer(jsgf=f"public <command> = {' | '.join(words)};")
+        for words in (sorted({*lone.values()}), ["up", "down", "left", "right"])
+    )
+    for key, word in lone.items():
+        graph = right.front_end.graph(folder / "audio" / f"{key}.opus")
+        assert (right.recognize(graph).in_grammar, right.recognize(graph).text) == (True, word)
+        assert not wrong.recognize(graph).in_grammar
+
+
 def test_the_general_ngram_only_writes_what_the_grammar_refuses(shared_data):
     folder = shared_data / "speech" / "coffee-dev"
     alone, both = (Recognizer(jsgf=folder / "coffee.jsgf", lm=lm) for lm in (None, "general"))

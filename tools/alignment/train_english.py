@@ -84,7 +84,7 @@ def main(work: Path, every: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--every", type=int, default=8)
+    parser.add_argument("--every", type=int, default=2)
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     main(arguments.work, arguments.every)

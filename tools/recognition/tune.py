@@ -27,8 +27,8 @@ BOOKS = (Corpus("libri-dev", every=19), Corpus("libri-dev-hard", every=11))
 WEIGHT_STEPS = {"language": 0.15, "per_word": 0.7, "per_phone": 0.3, "variants": 0.3, "edges": 0.3}
 PARSER_STEPS = {"parser_share": 0.15, "fragment_penalty": 1.0}
 TUNING_CAP = 300  # a narrow search ranks the weights alike, in less time
-ALLOWANCES = (1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0)
-WRONGLY_REFUSED = 0.02  # of the orders
+ALLOWANCES = (1.5, 1.75, 2.0, 2.5, 3.0, 4.0)  # with less, noise adds up over a long sentence
+WRONGLY_REFUSED = 0.01  # of the orders
 
 
 def weights(recognizer: Recognizer) -> None:
@@ -88,8 +88,10 @@ def rejection(recognizer: Recognizer) -> None:
     """The allowance that best tells orders from those with an unknown drink, and its limit."""
 
     def misfits(graph: PhoneGraph) -> list[float]:
-        heard = recognizer.task.hear(graph, recognizer.task.passes[0])
-        return [heard.misfit(each) if heard.lattice.complete else np.inf for each in ALLOWANCES]
+        task = recognizer.task
+        heard = task.hear(graph, task.passes[0])
+        misfit = partial(heard.misfit, task.usual_seconds)
+        return [misfit(each) if heard.lattice.complete else np.inf for each in ALLOWANCES]
 
     orders = Corpus("coffee-dev")
     recognizer.use(jsgf=COFFEE)

@@ -92,8 +92,8 @@ class Hearing:
         """The best path's words, with pseudo-words not yet spelled."""
         return [part for span in self._best for part in self.words.parts(span.label)]
 
-    def misfit(self, allowance: float) -> float:
-        return misfit(self.graph, self._moves, self.lattice.variants.pause, allowance)
+    def misfit(self, usual_seconds: np.ndarray, allowance: float) -> float:
+        return misfit(self.graph, self.lattice, self._moves, usual_seconds, allowance)
 
     def best_words(self) -> list[RecognizedWord]:
         parts = (part for span in self._best for part in self._split(*span[:3]))

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
+
+import numpy as np
 
 from angie.acoustics.graph import PhoneGraph
 from angie.errors import InputError, UsageError
@@ -47,6 +50,7 @@ class Task:
     vocabulary: Vocabulary
     table: VariantTable
     settings: Settings
+    usual_seconds: np.ndarray  # of each of the front end's phones
     ngram: PronouncedModel | None = None
     parser: SentenceParser | None = None
     grammar_first: bool = False  # whether its sentences are tried alone, before the n-gram joins
@@ -82,10 +86,8 @@ class Task:
         for search in self.passes:
             heard = self.hear(graph, search)
             parse = parser.parse(heard.text()) if parser and heard.lattice.complete else None
-            if (
-                fits := bool(parse)
-                and heard.misfit(settings.misfit_allowance) <= settings.misfit_limit
-            ):
+            misfit = heard.misfit(self.usual_seconds, settings.misfit_allowance) if parse else inf
+            if fits := misfit <= settings.misfit_limit:
                 break
         # Consensus may leave the grammar or the n-best list, and it cannot spell a pseudo-word.
         on_path = parser or wanted.nbest > 1 or self.pseudo_words or not wanted.consensus
