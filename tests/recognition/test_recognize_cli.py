@@ -216,6 +216,12 @@ def test_real_orders_and_other_speech(shared_data):
         assert not recognizer.recognize(path).in_grammar
 
 
+def test_words_outside_a_grammar_do_not_run_together():
+    result = Recognizer(jsgf="home").recognize(SAMPLES / "campers.flac")
+    assert not result.in_grammar
+    assert {"campers", "little", "water", "better"} <= set(result.text.split())
+
+
 def test_a_short_word_is_not_taken_for_another_command(shared_data):
     folder = shared_data / "speech" / "an4-test"
     lone = {key: words[0] for key, words in read_transcripts(folder).items() if len(words) == 1}

@@ -20,6 +20,7 @@ from angie.sublexical.variant_table import VariantTable
 from angie.text.folding import fold
 
 MOST_PARSER_STATES = 2_000_000  # beyond this, the states found so far are forgotten
+SKIP_RETURNED = 2 / 3
 
 
 class Pass:
@@ -66,6 +67,10 @@ class Pass:
             # A pseudo-word's look-ahead is the word model's score for it, which the tree's words
             # pay early; it is left out here, so the penalty is all that pruning sees.
             columns, penalty = self._pseudo.columns.network, settings.pseudo_word_penalty
+            if not self.ngram:
+                # They stand for common words too, and would run together if each cost a whole skip.
+                columns = self._pseudo.spoken_columns.network
+                penalty = -settings.penalties.skip * SKIP_RETURNED
             network = with_pseudo_words(network, columns, words.pseudo, penalty=penalty)
         share, sentence_symbols = 0.0, None
         if self._parser:
