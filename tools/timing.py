@@ -13,6 +13,13 @@ Result = TypeVar("Result")
 
 ANGIE = (sys.executable, "-m", "angie")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# The peak that a parent is told includes its own, so the command prints its peak itself.
+_ANGIE_WITH_PEAK = r"""
+import atexit, re
+from angie.cli.main import main
+atexit.register(lambda: print(re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1]))
+main()
+"""
 
 
 def cpu_seconds() -> float:
@@ -50,3 +57,14 @@ def run_command(*command: object, **variables: str) -> Finished:
 def timed_command(*command: object, repeats: int = 1, **variables: str) -> float:
     """The least CPU time that a command takes."""
     return min(run_command(*command, **variables).cpu for _ in range(repeats))
+
+
+class Cost(NamedTuple):
+    cpu: float
+    megabytes: float
+
+
+def angie_cost(*arguments: object, **variables: str) -> Cost:
+    """Of a fresh `angie` on one thread."""
+    done = run_command(sys.executable, "-c", _ANGIE_WITH_PEAK, *arguments, "--jobs", 1, **variables)
+    return Cost(done.cpu, int(done.out.split()[-1]) / 1024)

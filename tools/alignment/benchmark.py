@@ -4,7 +4,6 @@ python -m tools.alignment.benchmark PART... [--acoustics NAME]...
 """
 
 import argparse
-import resource
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -19,7 +18,7 @@ from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.recordings import Recording, find_recordings
 from tools.alignment import timit
 from tools.data import SPEECH
-from tools.timing import ANGIE, timed, timed_command
+from tools.timing import angie_cost, timed
 
 MISFIT_SETS = {"libri-dev": 54, "libri-dev-hard": 12, "an4-test": 2}
 SECONDS = sum(soundfile.info(each.path).duration for each in timit.RECORDINGS)
@@ -159,10 +158,8 @@ def hour(front_ends: list[str]) -> None:
                 spans += [(start, file.frames / SAMPLE_RATE)] * len(each.text.split())
         audio.with_suffix(".txt").write_text(" ".join(words))
         out = Path(folder, "hour.ctm")
-        options = "--acoustics", front_ends[0], "--out", out, "--jobs", 1
-        seconds = timed_command(*ANGIE, "align", audio, *options)
+        seconds, megabytes = angie_cost("align", audio, "--acoustics", front_ends[0], "--out", out)
         rows = [line.split() for line in out.read_text().splitlines()]
-    megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"{len(rows)} words for {len(words)} typed: {seconds:.0f} CPU s, {megabytes:.0f} MB")
     # A word spelled out as letters is several rows; those are passed over.
     found, place, inside = [(row[4], float(row[2]) + float(row[3]) / 2) for row in rows], 0, 0

@@ -4,8 +4,6 @@ python -m tools.recognition.benchmark [PART...] [--every N] [--acoustics gaussia
 """
 
 import argparse
-import os
-import subprocess
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +21,7 @@ from angie.sublexical.variant_table import direct_table
 from tools.recognition.peers import SPHINX_EVERY, WHISPER_EVERY
 from tools.recognition.sets import AN4_LM, COFFEE, Corpus, each_order_without_its_drink, texts_of
 from tools.recognition.tune import judged_words
-from tools.timing import ANGIE, ONE_THREAD, timed
+from tools.timing import angie_cost, timed
 
 BOOKS = ("libri-dev", "libri-dev-hard")
 SMALL_BOOKS = (Corpus("libri-dev", 16), Corpus("libri-dev-hard", 6))
@@ -116,13 +114,10 @@ def long_recording(recognizer: Recognizer, _: int) -> None:
                     if file.frames < seconds * SAMPLE_RATE:
                         file.write(corpus.samples(key))
                         keys.append(key)
-            command = [*ANGIE, "recognize", audio, "--out", out, "--jobs", "1"]
-            command += ["--acoustics", recognizer.front_end.name]
-            with subprocess.Popen(command, env=os.environ | ONE_THREAD) as run:
-                usage = os.wait4(run.pid, 0)[2]
+            acoustics = recognizer.front_end.name
+            cpu, memory = angie_cost("recognize", audio, "--out", out, "--acoustics", acoustics)
             said = [word for key in keys for word in corpus.transcripts[key]]
             errors = sum(a != b for a, b in align_tokens(said, read_transcripts(out)["long"]))
-        cpu, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
         print(f"{seconds} s: {cpu:.1f} CPU s, {memory:.0f} MB, word error {errors / len(said):.2%}")
 
 

@@ -7,21 +7,13 @@ import sys
 
 from tools.speed.inputs import Inputs, new_path
 from tools.speed.jobs import JOBS, Job
-from tools.timing import Finished, run_command
+from tools.timing import Cost, angie_cost
 
 USUAL = 12_000  # inputs
-# The peak that a parent is told includes its own, so the command prints its peak itself.
-ANGIE_WITH_PEAK = r"""
-import atexit, re
-from angie.cli.main import main
-atexit.register(lambda: print(re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1]))
-main()
-"""
 
 
-def run(job: Job, inputs: Inputs, **variables: str) -> Finished:
-    arguments = *job.arguments(inputs), "--out", new_path(), "--jobs", 1
-    return run_command(sys.executable, "-c", ANGIE_WITH_PEAK, *arguments, **variables)
+def run(job: Job, inputs: Inputs, **variables: str) -> Cost:
+    return angie_cost(*job.arguments(inputs), "--out", new_path(), **variables)
 
 
 def first() -> None:
@@ -40,7 +32,7 @@ def tenfold() -> None:
         usual, large = (run(job, Inputs.of(items[:count])) for count in (USUAL, 10 * USUAL))
         print(
             f"{job.title}: {usual.cpu:.1f} to {large.cpu:.1f} CPU s, "
-            f"{int(usual.out) / 1024:.0f} to {int(large.out) / 1024:.0f} MB",
+            f"{usual.megabytes:.0f} to {large.megabytes:.0f} MB",
             flush=True,
         )
 

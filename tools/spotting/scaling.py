@@ -4,10 +4,7 @@ python -m tools.spotting.scaling [--long-hours 10]
 """
 
 import argparse
-import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
@@ -20,17 +17,7 @@ from angie import Spotter
 from angie.formats.audio import SAMPLE_RATE, read_audio
 from angie.formats.recordings import Recording
 from tools.spotting.material import Corpus
-from tools.timing import ANGIE, timed
-
-
-def command(*arguments: object) -> tuple[float, float]:
-    """CPU seconds and peak megabytes of a fresh `angie`."""
-    line = [*ANGIE, *map(str, arguments), "--jobs", "1"]
-    process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {line}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+from tools.timing import angie_cost, timed
 
 
 def keyword_counts(corpus: Corpus) -> None:
@@ -66,7 +53,7 @@ def from_index(corpus: Corpus) -> None:
         print(f"  {keyword}: {3600 * hours / cpu:.0f} times real time")
     print(
         "  the command: {:.1f} CPU s, {:.0f} MB".format(
-            *command("spot", recordings[0].entry.parents[1], "-k", "bell")
+            *angie_cost("spot", recordings[0].entry.parents[1], "-k", "bell")
         )
     )
 
@@ -93,7 +80,7 @@ def long_file(corpus: Corpus, hours: float) -> None:
         keywords = [word for keyword in corpus.keywords for word in ("-k", keyword)]
         print(
             "{} hours in one file: {:.0f} CPU s, {:.0f} MB".format(
-                hours, *command("spot", path, *keywords)
+                hours, *angie_cost("spot", path, *keywords)
             )
         )
 
@@ -105,7 +92,7 @@ if __name__ == "__main__":
     few = Corpus("libri-dev", every=32)
     print(
         "one clip: {:.1f} CPU s, {:.0f} MB".format(
-            *command("spot", next(iter(few.paths.values())), "-k", "gospel")
+            *angie_cost("spot", next(iter(few.paths.values())), "-k", "gospel")
         )
     )
     keyword_counts(few)

@@ -35,9 +35,8 @@ DRAWN = {"long": 350, "short": 200, "tiny": 25, "unseen": 250, "phrase": 100}
 WORDS_AN_HOUR = 10_000
 COMMONEST = 12  # times an hour; nobody spots "the"
 HIDDEN_SHARE = 0.12  # of known words, hidden from the filler's evidence as sound-alikes are
-# It hears every Nth recording: many for the default, and few for what is only compared with that.
-EVERY = {"neural": 32, "gaussian": 64}
-EVERY_BY_DEFAULT = 2
+EVERY = {"neural": 2, "gaussian": 8}  # the default filler hears every Nth recording
+FEWER = 4  # times, for the fillers that are only compared with it
 
 
 class Sample(NamedTuple):
@@ -136,8 +135,7 @@ def main() -> None:
     options.add_argument("--filler", nargs="+", default=NAMES)
     args = options.parse_args()
     for acoustics, filler in product(args.acoustics, args.filler):
-        is_default = (acoustics, filler) == ("neural", "ngram")
-        every = EVERY_BY_DEFAULT if is_default else EVERY[acoustics]
+        every = EVERY[acoustics] * (1 if filler == "ngram" else FEWER)
         corpora = [Corpus(name, acoustics, every) for name in SETS]
         fitted, seconds = timed(
             partial(calibrate, corpora, Scanner(acoustics=acoustics, filler=filler))

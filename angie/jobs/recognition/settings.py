@@ -9,7 +9,7 @@ FILE = "recognition.json"
 LARGEST = 1000
 RANGES = {  # of those that may not simply lie from 0 to LARGEST
     **dict.fromkeys(("language", "variants", "posterior_scale"), (0.001, LARGEST)),
-    **dict.fromkeys(("per_word", "per_phone"), (-LARGEST, LARGEST)),
+    **dict.fromkeys(("per_word", "per_phone", "pseudo_word_penalty"), (-LARGEST, LARGEST)),
     **dict.fromkeys(("network_share", "parser_share"), (0, 0.99)),
     "cap": (1, 100_000),
 }
@@ -31,7 +31,7 @@ class Settings:
     network_share: float = 0.7  # of a word's probability, where the n-gram has a network
     parser_share: float = 0.5  # of `language`, when a grammar and an n-gram are both consulted
     fragment_penalty: float = 3.0
-    pseudo_word_penalty: float = 4.0
+    pseudo_word_penalty: float = 4.0  # beside the n-gram's own score for an unknown word
     grammar_beam: float = 20.0  # wider, as a grammar has no other way round a badly heard word
     misfit_allowance: float = 1.5  # what each phone of a true sentence may cost
     misfit_limit: float = 6.0  # beyond that, over any stretch, before a sentence is refused

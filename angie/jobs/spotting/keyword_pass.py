@@ -15,6 +15,7 @@ from angie.sublexical.prefix_tree import Entries, prefix_tree
 from angie.sublexical.variant_table import SILENT_EDGE, VariantTable
 
 BEAM = 10.0  # nats by which a keyword under way may trail the filler
+HOPEFUL_ODDS = -12.0  # one that can still reach these may trail further: the filler fits badly too
 LEAST_ODDS = -6.0  # of a candidate
 WIDEST, MOST_HYPOTHESES = 50.0, 5000  # seldom reached, so that keywords do not prune each other
 
@@ -56,7 +57,9 @@ class KeywordPass:
         steps, best = graph_steps(graph.scores, graph.edges), graph.scores.max(axis=1)
         steps.boundaries["entry"], steps.boundaries["exit"] = backdrop.forward, backdrop.backward
         sure = backdrop.forward + backdrop.backward > SURE_EDGE
-        steps.boundaries["floor"] = carried_on(backdrop.forward, best, sure) - BEAM
+        behind = carried_on(backdrop.forward, best, sure)
+        ahead = carried_on(backdrop.backward[::-1], best[::-1], sure[::-1])[::-1]
+        steps.boundaries["floor"] = np.minimum(behind - BEAM, HOPEFUL_ODDS - ahead)
         search = Search(self._decoder)
         search.feed(steps)
         lattice = search.view(np.array([len(steps.boundaries)]))
