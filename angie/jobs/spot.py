@@ -134,8 +134,8 @@ class Spotter:
         confidences = probability(logits) * share_with_possessives(
             found, logits, self.readings.each
         )
-        hits = []
-        for at in np.flatnonzero(confidences >= self.threshold):
+        hits, own = [], passage.window.answers_for(times[found["end"]])
+        for at in np.flatnonzero(own & (confidences >= self.threshold)):
             reading = self.readings.each[found["reading"][at]]
             start, end = (round(float(times[found[edge][at]]), 3) for edge in ("start", "end"))
             name = reading.keyword if reading.is_possessive else None

@@ -10,6 +10,7 @@ from angie.jobs.spotting.backdrop import LEAST_POSTERIOR, Backdrop, Passage
 from angie.jobs.spotting.keyword_pass import KeywordPass
 from angie.jobs.spotting.readings import Readings
 from angie.jobs.spotting.scanner import Scanner
+from angie.jobs.spotting.windows import RIVAL_SECONDS
 
 EVIDENCE = (
     "odds",  # log, against the filler
@@ -60,7 +61,7 @@ class Examiner:
         window, backdrop = passage
         times = window.graph.times
         found, moves = self.keyword_pass.candidates(window.graph, backdrop)
-        found = found[window.answers_for(times[found["end"]])]
+        found = found[window.answers_for(times[found["end"]], RIVAL_SECONDS)]
         if not len(found):
             return Examined(found, moves, np.empty((0, len(EVIDENCE))))
         starts, ends = times[found["start"]] - times[0], times[found["end"]] - times[0]

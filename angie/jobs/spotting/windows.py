@@ -16,6 +16,7 @@ from angie.formats.hits import Hit
 
 # Two windows may place one word's end a little apart, so both report hits this near their seam.
 SEAM_SECONDS = 0.2
+RIVAL_SECONDS = 0.6  # and weigh those this near, so that a name is never parted from its possessive
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class Window:
         """Without what it shares with its neighbours."""
         return self.graph.section(*np.searchsorted(self.graph.times, [self.start, self.end]))
 
-    def answers_for(self, ends: np.ndarray) -> np.ndarray:
-        return (self.start - SEAM_SECONDS <= ends) & (ends <= self.end + SEAM_SECONDS)
+    def answers_for(self, ends: np.ndarray, seam: float = SEAM_SECONDS) -> np.ndarray:
+        return (self.start - seam <= ends) & (ends <= self.end + seam)
 
 
 class Cutter:
