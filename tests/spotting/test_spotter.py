@@ -69,8 +69,8 @@ def test_no_hit_is_lost_or_doubled_where_windows_meet(spotter, planted, monkeypa
 
 @pytest.mark.parametrize("filler", NAMES)
 def test_every_filler_finds_a_phrase(samples, filler):
-    hits = Spotter(["San Francisco", "Philadelphia"], filler=filler).spot(samples / "flight.flac")
-    assert [(hit.id, hit.keyword) for hit in hits] == [("flight", "San Francisco")]
+    hits = Spotter(["from Boston", "Philadelphia"], filler=filler).spot(samples / "flight.flac")
+    assert [(hit.id, hit.keyword) for hit in hits] == [("flight", "from Boston")]
 
 
 def test_ordered_units_sum_to_one_and_keep_their_order():

@@ -14,6 +14,8 @@ from tools.speed.inputs import Inputs, clips, keywords, known, new_path, unseen
 from tools.speed.run_peer import KEYWORDS
 from tools.timing import ANGIE, run_command
 
+CALL = 8000  # texts; a larger call would hold repeats, which it answers only once
+
 Work = Callable[[Inputs], object]
 
 
@@ -41,7 +43,10 @@ def _parsing(**options: Any) -> Work:
 
 def _pronouncing(method: str, **options: Any) -> Work:
     work = getattr(Pronouncer(), method)
-    return lambda inputs: work(inputs.items, **options)
+    return lambda inputs: [
+        len(work(inputs.items[first : first + CALL], **options))
+        for first in range(0, len(inputs.items), CALL)
+    ]
 
 
 def _hearing(method: Callable[[Path], object]) -> Work:
