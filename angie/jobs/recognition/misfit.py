@@ -45,5 +45,5 @@ def misfit(
 
     totals = np.append(0, np.cumsum(costs))
     worst = (totals - np.minimum.accumulate(totals)).max()
-    said = np.count_nonzero(terminals[begins] != pause)
+    said = int((terminals[begins] != pause).sum())
     return float(worst * np.sqrt(max(1, LONG_SENTENCE / max(said, 1))))
