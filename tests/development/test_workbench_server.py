@@ -1,6 +1,8 @@
 import io
 
+import numpy as np
 import pytest
+import soundfile
 from tiny_grammar import TINY, write, write_words
 
 from angie.workbench.server import make_app, make_server
@@ -109,3 +111,10 @@ def test_a_file_that_is_no_recording(client):
     data = {"audio": (io.BytesIO(b"words"), "a.wav"), "text": ""}
     error = client.post("/api/align", data=data, headers=OURS).json["error"]
     assert error.startswith("The recording cannot be used")
+
+
+def test_a_recording_that_is_too_long(client):
+    long = io.BytesIO()
+    soundfile.write(long, np.zeros(8000 * 125), 8000, format="WAV")
+    form = {"audio": (io.BytesIO(long.getvalue()), "long.wav"), "text": "tap"}
+    assert "at most 120 s" in client.post("/api/align", data=form, headers=OURS).json["error"]
