@@ -20,7 +20,7 @@ from angie.sublexical.variant_table import VariantTable
 from angie.text.folding import fold
 
 MOST_PARSER_STATES = 2_000_000  # beyond this, the states found so far are forgotten
-SKIP_RETURNED = 2 / 3
+SKIP_RETURNED = 2 / 3  # of the parser's penalty for passing a word, where that is a pseudo-word
 
 
 class Pass:
@@ -66,8 +66,9 @@ class Pass:
         if self._pseudo:
             # A pseudo-word's look-ahead is the word model's score for it, which the tree's words
             # pay early; it is left out here, so the penalty is all that pruning sees.
-            columns, penalty = self._pseudo.columns.network, settings.pseudo_word_penalty
-            if not self.ngram:
+            if self.ngram:
+                columns, penalty = self._pseudo.columns.network, settings.pseudo_word_penalty
+            else:
                 # They stand for common words too, and would run together if each cost a whole skip.
                 columns = self._pseudo.spoken_columns.network
                 penalty = -settings.penalties.skip * SKIP_RETURNED

@@ -63,8 +63,7 @@ def filler_pass(filler: Filler, graph: PhoneGraph) -> Backdrop:
     sure = forward + backward > SURE_EDGE
     broken = carried_on(forward, best, sure) + np.append(graph.edges, 0) - BREAK_COST
     forward = np.maximum(forward, broken)
-    carried_back = carried_on(backward[::-1], best[::-1], sure[::-1])[::-1]
-    backward = np.maximum(backward, carried_back - BREAK_COST)
+    backward = np.maximum(backward, carried_back(backward, best, sure) - BREAK_COST)
     words = _likely_words(lattice, times - times[0]) if filler.words else np.zeros((3, 0))
     arrays = forward, backward, *words
     return Backdrop(*(array.astype(kind) for array, kind in zip(arrays, _TYPES, strict=True)))
@@ -107,6 +106,11 @@ def carried_on(scores: np.ndarray, best: np.ndarray, sure: np.ndarray) -> np.nda
     bridge = np.append(0, np.cumsum(best - BREAK_COST_PER_SEGMENT, dtype=float))
     bridge -= _BARRIER * np.cumsum(sure)
     return np.maximum.accumulate(scores - bridge) + bridge
+
+
+def carried_back(scores: np.ndarray, best: np.ndarray, sure: np.ndarray) -> np.ndarray:
+    """The same from a later boundary."""
+    return carried_on(scores[::-1], best[::-1], sure[::-1])[::-1]
 
 
 def _likely_words(lattice: Lattice, times: np.ndarray) -> tuple[np.ndarray, ...]:

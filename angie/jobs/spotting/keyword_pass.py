@@ -6,7 +6,7 @@ import numpy as np
 
 from angie.acoustics.graph import PhoneGraph
 from angie.automaton import EDGE, NONE, Automaton, build_automaton
-from angie.jobs.spotting.backdrop import SURE_EDGE, Backdrop, carried_on
+from angie.jobs.spotting.backdrop import SURE_EDGE, Backdrop, carried_back, carried_on
 from angie.kernels import in_place_kernel
 from angie.search.decoder import Decoder, Search
 from angie.search.layout import HOLD, MOVE, START, Pruning, Weights
@@ -58,7 +58,7 @@ class KeywordPass:
         steps.boundaries["entry"], steps.boundaries["exit"] = backdrop.forward, backdrop.backward
         sure = backdrop.forward + backdrop.backward > SURE_EDGE
         behind = carried_on(backdrop.forward, best, sure)
-        ahead = carried_on(backdrop.backward[::-1], best[::-1], sure[::-1])[::-1]
+        ahead = carried_back(backdrop.backward, best, sure)
         steps.boundaries["floor"] = np.minimum(behind - BEAM, HOPEFUL_ODDS - ahead)
         search = Search(self._decoder)
         search.feed(steps)
