@@ -308,3 +308,10 @@ def test_consensus_takes_the_word_that_several_paths_share():
     links["word"], links["start"], links["end"], links["posterior"] = zip(*rows, strict=True)
     chosen = consensus(WordPosteriors(links).confusion_network())
     assert [(word.word, round(word.posterior, 6)) for word in chosen] == [(2, 0.6), (3, 1.0)]
+
+
+def test_borrowed_acoustics_do_not_refuse_a_sentence_for_its_word_edges():
+    speech = planted(". i am going from boston to denver .")
+    edgeless = replace(speech, edges=np.full(len(speech), -9, np.float32))
+    assert not recognizer_for(jsgf=TRIPS).recognize(edgeless).in_grammar
+    assert recognizer_for(jsgf=TRIPS, phone_map={"aa": ["aa"]}).recognize(edgeless).in_grammar

@@ -1,7 +1,7 @@
 """Reads words, times, confidences and alternatives off one utterance's lattice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
@@ -93,7 +93,10 @@ class Hearing:
         return [part for span in self._best for part in self.words.parts(span.label)]
 
     def misfit(self, usual_seconds: np.ndarray, allowance: float) -> float:
-        return misfit(self.graph, self.lattice, self._moves, usual_seconds, allowance)
+        graph = self.graph
+        if not self.decoder.weights.edges:  # as under a phone map: they are another language's
+            graph = replace(graph, edges=np.zeros_like(graph.edges))
+        return misfit(graph, self.lattice, self._moves, usual_seconds, allowance)
 
     def best_words(self) -> list[RecognizedWord]:
         parts = (part for span in self._best for part in self._split(*span[:3]))
